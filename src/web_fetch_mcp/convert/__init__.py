@@ -1,0 +1,1 @@
+"""Bytes to Document. Pure functions, which run in the worker processes."""

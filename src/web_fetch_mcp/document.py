@@ -1,0 +1,31 @@
+"""What every format becomes, and what every view reads."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Section(NamedTuple):
+    """A heading or an API definition. `markdown[start:end]` is its text, subsections included."""
+
+    title: str
+    level: int  # 1 to 6 for a heading; from 7 for a definition, and one more for each that holds it
+    start: int
+    end: int
+    anchors: tuple[str, ...] = ()  # the fragments that lead here, its own first
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    markdown: str
+    title: str = ""
+    author: str = ""
+    published: str = ""  # YYYY-MM-DD
+    sections: tuple[Section, ...] = ()  # in page order
+    notes: tuple[str, ...] = ()  # what the model must know about this text, a sentence each
+
+
+@dataclass(frozen=True, slots=True)
+class Refresh:
+    """A page that only sends its reader on to another URL."""
+
+    url: str
