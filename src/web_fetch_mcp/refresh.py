@@ -10,7 +10,7 @@ LONGEST_WAIT = 5  # seconds; a page that waits longer is meant to be read first
 _DIRECTIVE = re.compile(r"\s*(?=[\d.])(\d*)[\d.]*+(?=[\s;,])\s*[;,]?\s*(?:url\s*=\s*)?(.*)", re.I | re.S | re.A)
 
 
-def refresh_target(value: str, url: str) -> str | None:
+def refresh_target(value: str, url: str, base: str = "") -> str | None:
     """The absolute URL that `value` redirects to from `url`, or None for a reload, a timer or nonsense."""
     directive = _DIRECTIVE.match(value)
     if not directive or float(directive[1] or 0) > LONGEST_WAIT:
@@ -19,7 +19,7 @@ def refresh_target(value: str, url: str) -> str | None:
     if target.startswith(("'", '"')):
         target = target[1:].partition(target[0])[0]
     try:
-        target, here = join_url(url, target), join_url(url, "")
+        target, here = join_url((target and base) or url, target), join_url(url, "")
     except ValueError:
         return None
     is_elsewhere = target.partition("#")[0] != here

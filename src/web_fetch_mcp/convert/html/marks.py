@@ -1,0 +1,16 @@
+"""Marks that carry structure through the Markdown renderer. The parser lets no NUL through, so no page can forge one."""
+
+import re
+
+CODE = "\0c"  # at both ends of every line of a code block, which keeps tidying away from it
+START, END = "\0s", "\0e"  # of a section, each followed by its number and a semicolon
+SECTION = re.compile(r"\0([se])(\d+);")
+
+
+def code_span(code: str) -> str:
+    ticks = "`" * (longest_backticks(code) + 1)
+    return f"{ticks} {code} {ticks}" if code.startswith("`") or code.endswith("`") else f"{ticks}{code}{ticks}"
+
+
+def longest_backticks(code: str) -> int:
+    return max(map(len, re.findall("`+", code))) if "`" in code else 0

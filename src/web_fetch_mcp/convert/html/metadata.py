@@ -1,0 +1,129 @@
+"""What a page states about itself: its title, author and date, and its structured data."""
+
+import json
+import re
+from collections.abc import Iterator
+from html import escape, unescape
+from typing import Any, NamedTuple
+
+from turbohtml.extract import DateExtraction, dates
+
+from web_fetch_mcp.convert.html.page import Page, one_line
+from web_fetch_mcp.convert.invisible import strip_invisible
+
+LONGEST_TITLE = 300
+LONGEST_AUTHOR = 100
+
+_DATE_METAS = (
+    "article:published_time", "og:published_time", "og:article:published_time", "datepublished", "pubdate",
+    "publishdate", "publish-date", "publish_date", "date", "dc.date.issued", "dcterms.issued", "dc.date",
+    "dcterms.created", "citation_publication_date", "citation_date", "parsely-pub-date", "sailthru.date",
+)  # fmt: skip
+_AUTHOR_METAS = ("author", "article:author", "citation_author", "dc.creator", "parsely-author", "sailthru.author")
+_BYLINES = (
+    "[itemprop=author] [itemprop=name], a[rel~=author], [itemprop=author], .author-name, .author__name, .byline__name,"
+    ".post-author, .entry-author, .article-author, .byline, .author, #js_name, .username"
+)
+_DATELINES = (
+    "[itemprop=datePublished], time, .published, .post-date, .entry-date, .publish-date, .article-date, .date,"
+    ".pubdate, .post-meta, .entry-meta, .byline, #publish_time, .time"
+)
+_TITLE_SEPARATOR = re.compile(r"\s+[|–—·•»:-]{1,2}\s+|\s*[|｜]\s*|(?<=[\u4e00-\u9fff])[_-]")
+_BY = re.compile(r"^(?:(?:written|posted|published|story)\s+)?(?:by|von|par|por|author|作者)\b[:：\s]*", re.IGNORECASE)
+_AFTER_NAME = re.compile(r"\s(?:[|•·–—/-]|on|updated|published|posted|last)\s.*|,?\s\w+\.? \d.*", re.IGNORECASE)
+_NO_NAME = re.compile(r"https?:|@|^\W*$|^(?:admin\w*|author|unknown|null)$", re.IGNORECASE)
+_CJK_DATE = re.compile(r"(\d{4})\s*年\s*(\d\d?)\s*月\s*(\d\d?)\s*日")
+_FIRST_PUBLISHED = DateExtraction(original=True, extensive_search=False)
+
+
+class Metadata(NamedTuple):
+    title: str
+    author: str
+    published: str
+
+
+class Statements:
+    """Made before scripts leave the tree; `metadata` comes when only the visible text is left."""
+
+    def __init__(self, page: Page) -> None:
+        self._page = page
+        self._metas: dict[str, str] = {}
+        for meta in page.tree.iter_elements("meta"):
+            if content := meta.attr("content"):
+                name = meta.attr("property") or meta.attr("name") or meta.attr("itemprop") or ""
+                self._metas.setdefault(name.lower(), content)
+        self._items = list(_items(page.tree.json_ld()))
+        title = page.tree.select_one("title:not(svg *)")
+        self._title = _clean(title.text) if title else ""
+
+    def metadata(self) -> Metadata:
+        return Metadata(self._headline()[:LONGEST_TITLE], self._author(), self._published())
+
+    def _headline(self) -> str:
+        """The heading that the stated titles confirm, or else a stated title without the site's name."""
+        headline = next((item["headline"] for item in self._items if isinstance(item.get("headline"), str)), "")
+        stated = [title for title in (_clean(self._metas.get("og:title", "")), _clean(headline), self._title) if title]
+        site = _clean(self._metas.get("og:site_name", "")).casefold()
+        headings = [_clean(h1.text).strip("¶# ") for h1 in self._page.body.select("h1")[:5]]
+        headings = [heading for heading in headings if heading and heading.casefold() != site]
+        confirmed = [h for h in headings if any(h.casefold() in t.casefold() and 4 * len(h) > len(t) for t in stated)]
+        if confirmed or not stated:
+            return max(confirmed, key=len) if confirmed else next(iter(headings), "")
+        *_, last = [None, *_TITLE_SEPARATOR.finditer(stated[0][:LONGEST_TITLE])]
+        if last and (stated[0][last.end() :].casefold() == site or (not site and last.start() > len(stated[0]) / 2)):
+            return stated[0][: last.start()]
+        return stated[0]
+
+    def _author(self) -> str:
+        for stated in self._authors():
+            name = _AFTER_NAME.sub("", _BY.sub("", _clean(stated[: 10 * LONGEST_AUTHOR]))).strip(" ,")
+            if len(name) <= LONGEST_AUTHOR and not _NO_NAME.search(name):
+                return name
+        return ""
+
+    def _authors(self) -> Iterator[str]:
+        names = {item["@id"]: item.get("name") for item in self._items if isinstance(item.get("@id"), str)}
+        for item in self._items:
+            people = item.get("author") if isinstance(item.get("author"), list) else [item.get("author")]
+            found = [p.get("name") or names.get(str(p.get("@id"))) if isinstance(p, dict) else p for p in people or []]
+            yield ", ".join(dict.fromkeys(name for name in found if isinstance(name, str)))
+        yield from (self._metas[name] for name in _AUTHOR_METAS if name in self._metas)
+        for byline in self._page.select(_BYLINES)[:3]:
+            yield byline.attr("content") or (byline.select_one("a, [class*=name]") or byline).text
+
+    def _published(self) -> str:
+        return next(filter(None, map(_date, self._dates())), "")
+
+    def _dates(self) -> Iterator[str]:
+        yield from (item["datePublished"] for item in self._items if isinstance(item.get("datePublished"), str))
+        yield from (self._metas[name] for name in _DATE_METAS if name in self._metas)
+        for dateline in self._page.select(_DATELINES)[:3]:
+            yield dateline.attr("datetime") or dateline.attr("content") or dateline.text
+
+
+def _clean(text: str) -> str:
+    return one_line(strip_invisible(unescape(text[:2000])))
+
+
+def _date(text: str) -> str:
+    text = _CJK_DATE.sub(lambda date: f"{date[1]}-{date[2]:0>2}-{date[3]:0>2}", one_line(text[:1000])[:100])
+    found = dates(f"<time>{escape(text)}</time>", _FIRST_PUBLISHED)
+    return found.date if found else ""
+
+
+def _items(values: list[Any]) -> Iterator[dict[str, Any]]:
+    """JSON-LD's top-level things, however they are wrapped."""
+    for value in values:
+        for item in value if isinstance(value, list) else [value]:
+            if isinstance(item, dict):
+                inner = item.get("@graph") or item.get("mainEntity")
+                yield item
+                yield from (part for part in (inner if isinstance(inner, list) else [inner]) if isinstance(part, dict))
+
+
+def structured_data(page: Page) -> dict[str, Any]:
+    found = page.tree.structured_data(page.url)
+    microdata = [json.loads(item.json()) for item in found.microdata]
+    data = {"json_ld": found.json_ld, "opengraph": found.opengraph, "microdata": microdata}
+    cleaned: dict[str, Any] = json.loads(strip_invisible(json.dumps(data, ensure_ascii=False)))
+    return {kind: values for kind, values in cleaned.items() if values}

@@ -1,0 +1,146 @@
+"""A small graph network that scores every region of a page, by passing what it finds along the tree."""
+
+from collections.abc import Mapping
+from functools import cache
+from itertools import repeat
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from web_fetch_mcp.convert.html.features import SEPARATOR, Features, Floats, Indices
+
+MODEL_FILE = Path(__file__).with_name("model.npz")
+UNKNOWN, END = 0, 1  # the first two rows of a table of words
+
+
+class Bags(NamedTuple):
+    """Rows to add up. Each bag runs from its offset to the next, and none is empty."""
+
+    rows: Indices
+    offsets: Indices
+
+
+class Graph(NamedTuple):
+    """A page as numbers. Unless a comment says otherwise, there is one entry for each region."""
+
+    measures: Floats
+    name_words: Bags  # for each distinct name
+    names: Bags
+    name_scale: Floats
+    text_words: Bags  # for each block
+    first_block: Indices
+    neighbours: Indices  # parent, previous sibling, following sibling
+    after: Indices
+    weight: Floats  # in the mean of the regions that hold it
+    weight_inside: Floats
+    by_closing: Indices  # the regions in the order in which they end
+    closed_before: Indices
+    depth: Floats
+
+
+class Arrays:
+    """The operations that numpy and torch spell differently. Training overrides them, and runs the same `forward`."""
+
+    def take(self, table: Any, rows: Any) -> Any:
+        return table.take(rows, axis=0)
+
+    def add_up(self, table: Any, bags: Bags) -> Any:
+        running = self.running_sum(self.take(table, bags.rows))
+        return np.diff(running.take(np.append(bags.offsets, len(bags.rows)), axis=0), axis=0)
+
+    def running_sum(self, rows: Any) -> Any:
+        """Row `i` is the sum of the rows before `i`."""
+        sums = np.zeros((len(rows) + 1, rows.shape[1]), np.float32)
+        rows.cumsum(axis=0, out=sums[1:])
+        return sums
+
+    def join(self, columns: list[Any]) -> Any:
+        return np.concatenate(columns, axis=1)
+
+    def activate(self, values: Any) -> Any:
+        return np.maximum(values, 0, out=values)
+
+
+def forward(weights: Mapping[str, Any], graph: Graph, arrays: Arrays) -> Any:
+    """The log-odds that each region is main content."""
+
+    def layer(name: str, inputs: Any) -> Any:
+        return inputs @ weights[name] + weights[f"{name}_bias"]
+
+    names = arrays.add_up(arrays.add_up(weights["name_table"], graph.name_words), graph.names) * graph.name_scale
+    openings = arrays.take(arrays.add_up(weights["text_table"], graph.text_words), graph.first_block)
+    state = arrays.activate(layer("input", arrays.join([graph.measures, names, openings])))
+    for step in range(sum(name.startswith("send") for name in weights) // 2):
+        message = state @ weights[f"send{step}"] + weights[f"send{step}_bias"]
+        beside = arrays.take(message, graph.neighbours).reshape(len(message), -1)
+        weighted = arrays.running_sum(message * graph.weight)
+        inside = (arrays.take(weighted, graph.after) - weighted[:-1]) / graph.weight_inside
+        closed = arrays.take(arrays.running_sum(arrays.take(message, graph.by_closing)), graph.closed_before)
+        around = (arrays.running_sum(message)[1:] - closed) / graph.depth
+        state = state + arrays.activate(layer(f"receive{step}", arrays.join([state, beside, inside, around])))
+    return layer("output", state)[:, 0]
+
+
+def vocabulary(words: list[str]) -> dict[str, int]:
+    return {word: row for row, word in enumerate(words, END + 1)} | {SEPARATOR: END}
+
+
+def to_graph(features: Features, name_rows: Mapping[str, int], text_rows: Mapping[str, int]) -> Graph:
+    tree = features.tree
+    index = np.arange(len(tree.start))
+    # Every region gets the empty name, which is the last, so that a block outside any element has a bag too.
+    name_words = _word_bags([*features.name_words, SEPARATOR], name_rows)
+    owners = np.concatenate([index, features.element_regions])
+    names = np.concatenate([np.full(len(index), len(name_words.offsets) - 1), features.element_names])
+    name_counts = np.bincount(owners)
+    weight = np.full(len(index), 0.5)
+    weight[tree.leaves] += np.sqrt(features.sizes) / 2
+    running = np.concatenate([[0], weight.cumsum()])
+    by_closing = tree.after.argsort(kind="stable")
+    closed_before = tree.after[by_closing].searchsorted(index, side="right")
+    return Graph(
+        measures=features.measures,
+        name_words=name_words,
+        names=Bags(names[owners.argsort(kind="stable")], name_counts.cumsum() - name_counts),
+        name_scale=_column(name_counts**-0.5),
+        text_words=_word_bags(features.text_words, text_rows),
+        first_block=tree.start,
+        neighbours=np.stack([tree.parent, tree.previous, tree.following], axis=1).ravel(),
+        after=tree.after,
+        weight=_column(weight),
+        weight_inside=_column(running[tree.after] - running[:-1]),
+        by_closing=by_closing,
+        closed_before=closed_before,
+        depth=_column(index + 1 - closed_before),
+    )
+
+
+def _column(values: Any) -> Floats:
+    return np.asarray(values, np.float32)[:, None]
+
+
+def _word_bags(words: list[str], rows_of: Mapping[str, int]) -> Bags:
+    rows = np.fromiter(map(rows_of.get, words, repeat(UNKNOWN)), np.intp, len(words))
+    rows = rows[rows != UNKNOWN]
+    return Bags(rows, np.concatenate([[0], np.flatnonzero(rows == END)[:-1] + 1]))
+
+
+class Model:
+    def __init__(self, stored: Mapping[str, Any]) -> None:
+        self._name_rows, self._text_rows = (
+            vocabulary(bytes(stored[key]).decode().split(SEPARATOR)) for key in ("name_words", "text_words")
+        )
+        self._weights = {key: stored[key].astype(np.float32) for key in stored if not key.endswith("_words")}
+
+    def chances(self, features: Features) -> Floats:
+        """For each block, the chance that it is main content."""
+        odds = forward(self._weights, to_graph(features, self._name_rows, self._text_rows), Arrays())
+        chances: Floats = 0.5 + 0.5 * np.tanh(odds[features.tree.leaves] / 2)
+        return chances
+
+
+@cache
+def shipped_model() -> Model:
+    with np.load(MODEL_FILE, allow_pickle=False) as stored:
+        return Model(stored)

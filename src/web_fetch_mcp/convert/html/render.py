@@ -1,0 +1,152 @@
+"""From what is left of the tree to Markdown. The library lays out blocks and lists; the converters do the rest."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+
+from turbohtml import Element, Markdown, Text
+
+from web_fetch_mcp.convert.html import links, marks, notes, tables
+from web_fetch_mcp.convert.html.blocks import BLOCK_TAGS
+from web_fetch_mcp.convert.html.definitions import SIGNATURE
+from web_fetch_mcp.convert.html.outline import Outline
+from web_fetch_mcp.convert.html.page import HEADINGS, Page, one_line
+from web_fetch_mcp.convert.invisible import strip_invisible
+from web_fetch_mcp.document import Section
+
+_BOLD, _ITALIC, _STRUCK = ("b", "strong"), ("i", "em"), ("del", "s", "strike")
+_CODE = ("code", "kbd", "samp", "tt")
+_INLINE_TO_THE_LIBRARY = ("center", "dialog", "fieldset", "form", "hgroup", "legend", "search")
+_NEEDLESS_EMPHASIS = ":is(b, strong, h1, h2, h3, h4, h5, h6, th) :is(b, strong), :is(i, em) :is(i, em)"
+_NO_ESCAPES = Markdown.Escaping(mode="none", asterisks=False, underscores=False)
+
+# Opening and closing marks, so that the two halves of a word in bold are joined and not written `**a****b**`.
+_PAIRS = {"**": ("\0b", "\0B"), "*": ("\0i", "\0I"), "~~": ("\0d", "\0D"), "`": ("\0t", "\0T")}
+_WRAPPED_CJK = re.compile(r"\n(?<=[\u3000-\u9fff\uff00-\uffef]\n)\s*(?=[\u3000-\u9fff\uff00-\uffef])")
+_WORD = re.compile(r"\w")
+_CODE_ALONE = re.compile(r"\0t[^\0]*\0T")
+_ORDINAL = re.compile(r"st|nd|rd|th|e|er|re|ème|[^\w+−-]+|TM|\[.*")
+_BLANK_LINE = r"[ >]*+\\?\n"
+_EMPTY_ITEM = re.compile(rf"\n([ >]*+)((?:[-*]|\d+[.)]) )\n(?:{_BLANK_LINE})*+(\1  +)?")
+_BLANK_LINES = re.compile(rf"\n([ >]*+)\\?\n(?:{_BLANK_LINE})*+")
+_FALSE_OPENING = re.compile(r"\n([ >]*+)(?=#{1,6}\s|```|~~~)")
+
+
+def render(page: Page) -> tuple[str, tuple[Section, ...]]:
+    _clean_text(page.body)
+    notes.quote_callouts(page)
+    tables.dissolve_layout_tables(page)
+    links.settle_images(page)
+    links.move_links_into_blocks(page)
+    _settle_blocks(page)
+    _settle_emphasis(page)
+    outline = Outline(page)
+    marked = page.body.to_markdown(Markdown(escaping=_NO_ESCAPES, converters=_converters(page)))
+    return outline.locate(_tidy(marked))
+
+
+def _clean_text(root: Element) -> None:
+    for node in root.descendants:
+        if type(node) is Text and not ((data := node.data).isascii() and data.replace("\n", "").isprintable()):
+            cleaned = strip_invisible(data).replace("\xa0", " ")
+            if "\n" in cleaned and isinstance(node.parent, Element) and node.parent.tag != "pre":
+                cleaned = _WRAPPED_CJK.sub("", cleaned)  # those scripts put no space where a line was wrapped
+            if cleaned != data:
+                node.data = cleaned
+
+
+def _settle_blocks(page: Page) -> None:
+    for element in list(page.body.iter_elements(_INLINE_TO_THE_LIBRARY)):
+        element.tag = "div"
+    # A list of articles or of methods is a run of sections, and indenting them would only cost tokens.
+    for item in page.select("li:has(h1, h2, h3, h4)"):
+        if isinstance(item.parent, Element) and item.parent.tag in ("ul", "ol"):
+            item.parent.tag = "div"
+    for term in page.select(f"dt:not([{SIGNATURE}]), summary"):
+        if not term.select_one("code, b, strong, p, div, h1, h2, h3, h4, h5, h6, section"):
+            term.wrap_children(Element("b"))
+    for control in list(page.body.iter_elements(("button", "label"))):
+        control.insert_before(Text(" "))
+        control.insert_after(Text(" "))
+
+
+def _settle_emphasis(page: Page) -> None:
+    page.body.strip_tags(_NEEDLESS_EMPHASIS)
+    for element in list(page.body.iter_elements((*_BOLD, *_ITALIC, *_STRUCK, *_CODE, "sup", "sub", "a"))):
+        if not len(element):
+            continue
+        first, last = element[0], element[-1]
+        if first is last and type(first) is Text:
+            if first.data.isspace():
+                element.tag = "span"
+        elif next(element.iter_elements(BLOCK_TAGS), None):
+            element.tag = "div"
+        elif element.tag in _CODE and first is last and isinstance(first, Element) and first.tag == "a":
+            element.tag, first.tag = "a", "code"
+            element.attrs["href"] = first.attr("href")
+        else:
+            for edge, move_out in ((first, element.insert_before), (last, element.insert_after)):
+                if isinstance(edge, Element) and edge.tag == "br":
+                    move_out(edge)
+
+
+def _converters(page: Page) -> dict[str, Callable[[Element, str], str]]:
+    table_writer = tables.TableWriter()
+    return {
+        **dict.fromkeys(_BOLD, partial(_emphasis, "**")),
+        **dict.fromkeys(_ITALIC, partial(_emphasis, "*")),
+        **dict.fromkeys(_STRUCK, partial(_emphasis, "~~")),
+        **dict.fromkeys(_CODE, _inline_code),
+        **dict.fromkeys(HEADINGS, _heading),
+        **dict.fromkeys(("td", "th"), table_writer.cell),
+        "table": table_writer.table,
+        "a": partial(links.write_link, page),
+        "img": links.write_image,
+        "pre": _code_block,
+        "sup": partial(_script, "^"),
+        "sub": partial(_script, "_"),
+    }
+
+
+def _emphasis(delimiter: str, _: Element, content: str) -> str:
+    if not _WORD.search(content) or _CODE_ALONE.fullmatch(content) or "\n\\" in content:
+        return content
+    opening, closing = _PAIRS[delimiter]
+    return f"{opening}{content}{closing}"
+
+
+def _inline_code(element: Element, _: str) -> str:
+    code = one_line(element.text)
+    return marks.code_span(code) if "`" in code else code and f"\0t{code}\0T"
+
+
+def _script(sign: str, element: Element, content: str) -> str:
+    if not content or _ORDINAL.fullmatch(content):
+        return content
+    after = element.next_sibling
+    is_plain = content.isalnum() and not (isinstance(after, Text) and after.data[:1].isalnum())
+    return f"{sign}{content}" if is_plain else f"{sign}{{{content}}}"
+
+
+def _heading(element: Element, content: str) -> str:
+    text = one_line(marks.SECTION.sub("", content).replace("\\\n", " "))
+    return f"{element.attr('data-mark', '')}{'#' * int(element.tag[1])} {text}"
+
+
+def _code_block(element: Element, _: str) -> str:
+    code = element.text
+    if not code.strip():
+        return ""
+    fence = "`" * max(3, marks.longest_backticks(code) + 1)
+    block = f"{fence}{element.attr('lang', '')}\n{code}\n{fence}"
+    return marks.CODE + block.replace("\n", f"{marks.CODE}\n{marks.CODE}") + marks.CODE
+
+
+def _tidy(marked: str) -> str:
+    text = f"\n{marked}\n".replace("  \n", "\n")
+    text = _EMPTY_ITEM.sub(lambda item: f"\n{item[1]}{item[2]}" if item[3] else "\n", text)
+    text = _BLANK_LINES.sub(lambda blank: f"\n{blank[1].rstrip()}\n", text)
+    text = _FALSE_OPENING.sub(r"\n\1\\", text)
+    for delimiter, (opening, closing) in _PAIRS.items():
+        text = text.replace(closing + opening, "").replace(opening, delimiter).replace(closing, delimiter)
+    return text.strip("\n").replace(marks.CODE, "")

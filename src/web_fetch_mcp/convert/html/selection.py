@@ -1,0 +1,128 @@
+"""Keeps the main content: the model's choice of blocks, mended so that structures stay whole."""
+
+from itertools import accumulate
+
+import numpy as np
+from numpy.typing import NDArray
+from turbohtml import Element
+
+from web_fetch_mcp.convert.html.blocks import Blocks, split_blocks
+from web_fetch_mcp.convert.html.definitions import SIGNATURE, extent_end
+from web_fetch_mcp.convert.html.features import Floats, describe
+from web_fetch_mcp.convert.html.network import Model
+from web_fetch_mcp.convert.html.notes import CALLOUTS
+from web_fetch_mcp.convert.html.page import Page
+from web_fetch_mcp.convert.html.tables import holds_data
+from web_fetch_mcp.convert.html.tabs import LABEL_CLASS
+
+MOST_ELEMENTS = 150_000  # past this the model would take seconds and much memory, and the landmarks decide
+HIGHEST_THRESHOLD = 0.35  # below a half, since losing content is worse than keeping clutter
+LEAST_SURE_F1 = 0.6
+SHORT_CONTENT = 250  # words; around so little, a doubtful block costs less to keep than to lose
+DOUBTFUL = 0.04
+
+_LANDMARKS = "nav, body > header, body > footer, [role=navigation], [role=banner], [role=contentinfo]"
+_EXACT = f"pre, p.formula, [{SIGNATURE}]"
+_INSETS = f"ul, ol, dl, details, blockquote, [role=tabpanel], {CALLOUTS}"
+_LABELS = f"h1, h2, h3, h4, h5, h6, dt, summary, caption, p[class={LABEL_CLASS}]"
+
+Span = tuple[int, int]
+
+
+def keep_main_content(page: Page, footnotes: list[tuple[Element, Element]], model: Model) -> bool:
+    """Removes the rest from the tree. Returns whether the choice was a clear one."""
+    if len(page.body.select("*")) > MOST_ELEMENTS:
+        page.remove(_LANDMARKS)
+        return True
+    blocks = split_blocks(page.body)
+    if not blocks.texts:
+        return True
+    features = describe(page, blocks)
+    chances = model.chances(features)
+    expected_f1 = _best_expected_f1(chances, features.sizes)
+    # Keeping a block raises the expected F1 when its chance is above half of that F1.
+    choice = _Choice(page, blocks, features.sizes, chances >= min(HIGHEST_THRESHOLD, 0.45 * expected_f1, chances.max()))
+    if features.sizes[choice.keep].sum() < SHORT_CONTENT:
+        choice.fill_gaps(chances > DOUBTFUL)
+    choice.keep_structures_whole()
+    choice.keep_what_explains(footnotes)
+    choice.prune()
+    return expected_f1 >= LEAST_SURE_F1 or features.sizes[~choice.keep].sum() < SHORT_CONTENT / 5
+
+
+def _best_expected_f1(chances: Floats, sizes: Floats) -> float:
+    order = np.argsort(-chances)
+    right = (chances * sizes)[order].cumsum()
+    return float((2 * right / (sizes[order].cumsum() + right[-1])).max())
+
+
+class _Choice:
+    def __init__(self, page: Page, blocks: Blocks, sizes: Floats, keep: NDArray[np.bool_]) -> None:
+        self._page, self._blocks = page, blocks
+        self._sizes: list[float] = sizes.tolist()
+        self._span_of = dict(zip(blocks.elements, zip(blocks.starts, blocks.ends, strict=True), strict=True))
+        self.keep = keep
+
+    def _spans(self, selectors: str) -> list[Span]:
+        return [self._span_of[element] for element in self._page.select(selectors) if element in self._span_of]
+
+    def fill_gaps(self, is_plausible: NDArray[np.bool_]) -> None:
+        first, *_, last = np.flatnonzero(self.keep)[[0, -1]]
+        self.keep[first:last] |= is_plausible[first:last]
+
+    def keep_structures_whole(self) -> None:
+        keep = self.keep
+        sizes = [0.0, *accumulate(self._sizes)]
+        kept = [0.0, *(keep * self._sizes).cumsum().tolist()]
+        tables = [self._span_of[t] for t in self._page.select("table") if t in self._span_of and holds_data(t)]
+        insets = self._spans(_INSETS)
+        for spans, enough in ((tables, 0.3), (insets, 0.6)):
+            for start, end in spans:
+                if kept[end] - kept[start] > enough * (sizes[end] - sizes[start]):
+                    keep[start:end] = True
+        exact = self._spans(_EXACT)
+        for start, end in exact + exact[::-1]:  # both ways, to follow a run of them
+            keep[start:end] = keep[max(start - 2, 0) : end + 2].any()
+        for signature in self._page.select(f"[{SIGNATURE}]"):
+            if (own := self._span_of.get(signature)) and keep[own[0]]:
+                keep[own[0] : self._span_of.get(extent_end(signature), own)[1]] = True
+        for start, end in tables + insets:
+            if start > 0 and end < len(keep) and keep[start - 1] and keep[end]:
+                keep[start:end] = True
+
+    def keep_what_explains(self, footnotes: list[tuple[Element, Element]]) -> None:
+        """The notes that kept text refers to, and the headings and labels that stand over it."""
+        keep = self.keep
+        for reference, note in footnotes:
+            if reference in self._span_of and note in self._span_of and keep[self._span_of[reference][0]]:
+                keep[slice(*self._span_of[note])] = True
+        for start, end in reversed(self._spans(_LABELS)):
+            if end < len(keep) and keep[end]:
+                keep[start:end] = True
+
+    def prune(self) -> None:
+        blocks, keep = self._blocks, self.keep
+        padded = np.concatenate([[False], keep, [False]])
+        self._free_pictures(padded)
+        kept_before = padded.cumsum()
+        is_loose = ~keep  # text that shares its element with kept blocks
+        gone_from = len(keep)
+        for index in np.flatnonzero(kept_before[blocks.ends] == kept_before[blocks.starts])[::-1].tolist():
+            if blocks.starts[index] < gone_from:  # or else it went with an outer element
+                blocks.elements[index].extract()
+                gone_from = blocks.starts[index]
+                is_loose[gone_from : blocks.ends[index]] = False
+        for index in np.flatnonzero(is_loose).tolist():
+            for node in blocks.nodes[index]:
+                node.extract()
+        is_beside_content = (padded[:-1] | padded[1:]).tolist()
+        for image, place in blocks.images:
+            if not is_beside_content[place]:
+                image.extract()
+
+    def _free_pictures(self, padded: NDArray[np.bool_]) -> None:
+        """A picture amid the content stays, even when its caption is only a credit and goes."""
+        for figure in self._page.select("figure"):
+            start, end = self._span_of.get(figure, (0, 0))
+            if padded[start] and padded[end + 1] and not padded[start + 1 : end + 1].any():
+                figure.insert_before(Element("p", None, figure.select("img")))

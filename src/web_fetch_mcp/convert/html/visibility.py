@@ -1,0 +1,132 @@
+"""Leaves in the tree what a reader sees, or can bring into view, and nothing else."""
+
+import re
+
+from turbohtml import Element
+
+from web_fetch_mcp.convert.html.page import Page, replace, text_size, unwrap
+from web_fetch_mcp.convert.html.styles import hidden_by_style
+
+LITTLE_TEXT = 400  # characters; a page that shows less, links apart, is waiting for its script to show the rest
+
+_NEVER_READ = (
+    "script, style, template, noscript, noembed, noframes, title, svg, canvas, iframe, object, embed, audio, video,"
+    "map, select, datalist, textarea, rp"
+)
+_HIDDEN_ATTRIBUTES = "[hidden]:not([hidden=until-found]), dialog:not([open])"
+_FOR_SCREEN_READERS = (
+    ".sr-only, .visually-hidden, .visuallyhidden, .screen-reader-text, .screen-reader-only, .u-visually-hidden,"
+    ".element-invisible, .show-for-sr, .a-offscreen:not(.a-price > *), .offscreen, .assistive-text"
+)
+_HIDDEN_CLASSES = ".hidden, .d-none, .is-hidden, .invisible, .hide, .u-hidden, .display-none"
+# Tailwind's `hidden md:block` and Bootstrap's `d-none d-md-block` show in a wider window.
+_SHOWN_SOMETIMES = re.compile(r":!?(?:block|flex|grid|inline|table|contents|visible)|\bd-(?:sm|md|lg|xx?l)-(?!none)")
+_OPENS = re.compile(
+    r"accordion|collaps|tab-?(?:pane|content|item)|\btabs?[-_]|faq|spoiler|expand|(?:read|show).?more", re.I
+)
+_STREAMED = re.compile(r'\$R[CS]\("([^"]+)","([^"]+)"')
+
+
+def unfold(page: Page) -> None:
+    """Puts in place what the browser would: shadow trees, and the parts that React streams after the frame."""
+    for template in reversed(page.select("template[shadowrootmode]")):
+        _parse_in_place(page, template, template.inner_html)
+    parts = {part.attr("id"): part for part in page.select("div[hidden][id*='S:'], template[id*=':']")}
+    if not parts:
+        return
+    for script in page.select("script"):
+        for pair in _STREAMED.findall(script.text):
+            slot, content = (parts.pop(name, None) for name in sorted(pair, key=lambda name: "S:" in name))
+            if slot and content and content not in slot.ancestors and slot not in content.ancestors:
+                _remove_placeholder(slot)
+                del content.attrs["hidden"]
+                replace(slot, content)
+                unwrap(content)
+    for part in parts.values():  # their scripts may have been cut off with the end of the download
+        if re.fullmatch(r"S:[\da-f]+", part.attr("id") or "") and page.body.select_one("template[id^='B:']"):
+            part.attrs.pop("hidden", None)
+
+
+def _remove_placeholder(slot: Element) -> None:
+    """The "Loading" that stands between a slot and the comment that closes it."""
+    if "B:" in (slot.attr("id") or ""):
+        while (node := slot.next_sibling) and node.html != "<!--/$-->":
+            node.extract()
+
+
+def _parse_in_place(page: Page, element: Element, html: str) -> None:
+    holder = Element("div")
+    holder.set_inner_html(html)
+    page.note_classes(holder)
+    replace(element, holder)
+
+
+def drop_unseen(page: Page, *, rendered: bool = False) -> None:
+    """`rendered` means that a browser has already applied the styles."""
+    hidden = [] if rendered else list(hidden_by_style(page))
+    fallbacks = [] if rendered else [(e.parent, e.text) for e in page.select("noscript") if "<p" in e.text]
+    page.body.remove(_NEVER_READ)
+    if rendered:
+        return
+    hidden += page.select(_HIDDEN_ATTRIBUTES)
+    hidden += [e for e in page.select(_HIDDEN_CLASSES) if not _SHOWN_SOMETIMES.search(e.attr("class") or "")]
+    page.remove(_FOR_SCREEN_READERS)
+    _drop_hidden(page, hidden)
+    if fallbacks and _prose_size(page.body) < LITTLE_TEXT:
+        _show_fallback(page, max((html for _, html in fallbacks), key=len))
+
+
+def _drop_hidden(page: Page, hidden: list[Element]) -> None:
+    controlled = _controlled_ids(page) if hidden else set()
+    holes = []
+    for element in dict.fromkeys(hidden):
+        if not _opens(element, controlled):
+            is_large = len(element.text) > 40
+            if is_large:
+                holes.append((Element("template"), element))
+                replace(element, holes[-1][0])
+            else:
+                element.extract()
+    if holes and (shown := _prose_size(page.body)) < LITTLE_TEXT:
+        # WeChat, and pages that hide everything until their fonts or scripts load. Only the one article comes back.
+        hole, article = max(holes, key=lambda pair: _prose_size(pair[1]))
+        if _prose_size(article) > 2 * shown and len(article.select("p, br, li, h1, h2")) > 1:
+            replace(hole, article)
+
+
+def _controlled_ids(page: Page) -> set[str]:
+    controls = page.select("[aria-controls], [data-target], [data-bs-target], a[data-toggle], a[data-bs-toggle]")
+    names = ("aria-controls", "data-target", "data-bs-target", "href")
+    return {word.lstrip("#") for e in controls for name in names for word in (e.attr(name) or "").split()}
+
+
+def _opens(element: Element, controlled: set[str]) -> bool:
+    """Whether a click shows it: a tab, an accordion, a "read more"."""
+    role = element.attr("role")
+    if role in ("dialog", "menu", "tooltip", "listbox") or element.tag == "dialog":
+        return False
+    return (
+        role == "tabpanel"
+        or element.attr("id") in controlled
+        or any(map(_is_named_as_panel, (element, element.parent)))
+    )
+
+
+def _is_named_as_panel(element: object) -> bool:
+    names = ("class", "id", "data-testid")
+    return isinstance(element, Element) and any(_OPENS.search(element.attr(name) or "") for name in names)
+
+
+def _prose_size(element: Element) -> int:
+    return text_size(element) - sum(map(text_size, element.select("a[href]")))
+
+
+def _show_fallback(page: Page, html: str) -> None:
+    """Forums such as Discourse send the whole page in <noscript>, for readers like this one."""
+    holder = Element("div")
+    holder.set_inner_html(html)
+    holder.remove(_NEVER_READ)
+    if text_size(holder) > LITTLE_TEXT:
+        page.note_classes(holder)
+        page.body.append(holder)
+        drop_unseen(page)
