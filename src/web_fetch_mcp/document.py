@@ -8,7 +8,7 @@ class Section(NamedTuple):
     """A heading or an API definition. `markdown[start:end]` is its text, subsections included."""
 
     title: str
-    level: int  # 1 to 6 for a heading; from 7 for a definition, and one more for each that holds it
+    level: int  # 1 to 6: a heading. From 7: a definition, one more for each that holds it. 0: a page of a PDF
     start: int
     end: int
     anchors: tuple[str, ...] = ()  # the fragments that lead here, its own first
@@ -29,3 +29,23 @@ class Refresh:
     """A page that only sends its reader on to another URL."""
 
     url: str
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    """An image that clients accept."""
+
+    data: bytes
+    media_type: str
+    description: str
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """What a site sent, before conversion."""
+
+    url: str
+    content_type: str
+    body: bytes
+    cut_at: int = 0  # the size limit at which the download stopped, if it did
+    rendered: bool = False  # a snapshot from the browser

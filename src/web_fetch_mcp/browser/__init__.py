@@ -1,0 +1,1 @@
+"""Pages that need JavaScript: a warm Chromium, behind the same guard as every other connection."""

@@ -1,0 +1,117 @@
+"""The one warm browser: started on first use, closed when idle, replaced after a crash."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from pathlib import Path
+
+import psutil
+from playwright.async_api import Browser, Error, async_playwright
+
+from ..errors import Unreachable
+from ..wording import one_line
+from .finder import find_browser
+
+IDLE_SECONDS = 120
+_PAGES_AT_ONCE = 4
+_RENDERER_MEMORY = 1024 * 2**20
+_FLAGS = (
+    # WebRTC would send UDP around the proxy. Full Chromium reads one flag, and the headless shell the other.
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",  # the guard resolves every name
+    "--disable-quic",
+    "--blink-settings=imagesEnabled=false",
+    "--disable-remote-fonts",
+    "--block-new-web-contents",
+    "--deny-permission-prompts",
+    "--disable-gpu",
+    "--js-flags=--max-old-space-size=512",
+)
+
+
+class Chromium:
+    def __init__(self, path: Path | None) -> None:
+        self._path = path
+        self._places = asyncio.Semaphore(_PAGES_AT_ONCE)
+        self._users = 0
+        self._last_used = 0.0
+        self._ready: asyncio.Future[Browser] | None = None
+        self._lives: set[asyncio.Task[None]] = set()
+
+    @asynccontextmanager
+    async def borrow(self) -> AsyncIterator[Browser]:
+        async with self._places:
+            self._users += 1
+            try:
+                yield await asyncio.shield(self._running())
+            finally:
+                self._users -= 1
+                self._last_used = asyncio.get_running_loop().time()
+
+    def abandon(self) -> None:
+        """The next page gets a new browser; this one closes when its pages are done."""
+        self._ready = None
+
+    async def close(self) -> None:
+        for life in self._lives:
+            life.cancel()
+        await asyncio.gather(*self._lives, return_exceptions=True)
+
+    def _running(self) -> asyncio.Future[Browser]:
+        ready = self._ready
+        if not ready or (ready.done() and (ready.exception() or not ready.result().is_connected())):
+            path = find_browser(self._path)
+            ready = self._ready = asyncio.get_running_loop().create_future()
+            self._lives.add(life := asyncio.create_task(self._live(path, ready)))
+            life.add_done_callback(self._lives.discard)
+        return ready
+
+    async def _live(self, path: str, ready: asyncio.Future[Browser]) -> None:
+        """Playwright's driver ends when its stdin closes, and the browser when the driver's pipe does."""
+        async with AsyncExitStack() as parts:
+            try:
+                # Whatever the browser sends on its own account, outside any page, goes to a proxy that hangs up.
+                dead_end = await asyncio.start_server(lambda _, writer: writer.close(), "127.0.0.1")
+                parts.callback(dead_end.close)
+                playwright = await parts.enter_async_context(async_playwright())
+                browser = await playwright.chromium.launch(
+                    executable_path=path,
+                    args=_FLAGS,
+                    proxy={"server": f"socks5://127.0.0.1:{dead_end.sockets[0].getsockname()[1]}"},
+                    chromium_sandbox=not (hasattr(os, "geteuid") and os.geteuid() == 0),  # it cannot start as root
+                )
+            except (Error, OSError) as error:
+                ready.set_exception(_launch_failure(path, str(error)))
+                return
+            ready.set_result(browser)
+            with suppress(Exception):  # when its driver has died, Playwright raises a bare Exception
+                await self._watch(browser, ready)
+            if self._ready is ready:
+                self._ready = None
+
+    async def _watch(self, browser: Browser, ready: asyncio.Future[Browser]) -> None:
+        """Returns when the browser is no longer wanted. Until then, ends any renderer that eats memory."""
+        session = await browser.new_browser_cdp_session()
+        loop = asyncio.get_running_loop()
+        while browser.is_connected():
+            await asyncio.sleep(0.25 if self._users else 1)
+            if self._users:
+                for process in (await session.send("SystemInfo.getProcessInfo"))["processInfo"]:
+                    with suppress(psutil.Error):
+                        running = psutil.Process(process["id"])
+                        if process["type"] == "renderer" and running.memory_info().rss > _RENDERER_MEMORY:
+                            running.kill()
+            elif self._ready is not ready or loop.time() - self._last_used > IDLE_SECONDS:
+                return
+
+
+def _launch_failure(path: str, log: str) -> Unreachable:
+    if any(sign in log.lower() for sign in ("no usable sandbox", "sandboxing failed", "new namespace", "suid sandbox")):
+        return Unreachable(
+            f"{path} cannot start its sandbox. Install the system's own Chrome or Chromium (on Debian, with "
+            "chromium-sandbox) and set BROWSER_PATH to it; in a container, allow user namespaces."
+        )
+    reason = one_line(log.partition("\n")[0].removeprefix("BrowserType.launch: "), 120).rstrip(".")
+    return Unreachable(f"The browser at {path} did not start: {reason}. Set BROWSER_PATH to a working Chrome or Edge.")

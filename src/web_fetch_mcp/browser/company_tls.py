@@ -1,0 +1,45 @@
+"""SSL_CERT_FILE for the browser, which has no such setting.
+
+The page's proxy makes each TLS connection itself, verified against that file. The browser gets the bytes under a
+throwaway certificate that it is told to accept; it has no other way out, so nothing goes unverified.
+"""
+
+import ssl
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from anyio.abc import ByteStream
+from anyio.streams.tls import TLSStream
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+from httpcore2 import AsyncNetworkStream
+
+
+class CompanyTls:
+    def __init__(self, trusted: ssl.SSLContext) -> None:
+        """`trusted` is not shared with a pool, which would offer HTTP/2 on it: both sides here speak HTTP/1.1."""
+        self._outward = trusted
+        self._inward = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        with TemporaryDirectory() as folder:
+            (path := Path(folder, "throwaway.pem")).write_bytes(_key_and_certificate())
+            self._inward.load_cert_chain(path)
+
+    async def connect(self, site: AsyncNetworkStream, host: str) -> AsyncNetworkStream:
+        return await site.start_tls(self._outward, host)
+
+    async def accept(self, browser: ByteStream) -> ByteStream:
+        return await TLSStream.wrap(browser, server_side=True, ssl_context=self._inward, standard_compatible=False)
+
+
+def _key_and_certificate() -> bytes:
+    key = ec.generate_private_key(ec.SECP256R1())
+    name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "web-fetch-mcp")])
+    now = datetime.now(UTC)
+    builder = x509.CertificateBuilder(
+        name, name, key.public_key(), x509.random_serial_number(), now, now + timedelta(365)
+    )
+    pem = serialization.Encoding.PEM
+    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    return private + builder.sign(key, hashes.SHA256()).public_bytes(pem)

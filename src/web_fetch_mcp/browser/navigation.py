@@ -1,0 +1,94 @@
+"""Holds each navigation of a page to the rules of a plain download: redirects, domain lists, robots.txt, pacing."""
+
+import asyncio
+from contextlib import suppress
+from typing import Any
+
+from httpx2 import Headers
+from playwright.async_api import CDPSession, Error
+
+from ..errors import WebFetchError
+from ..kinds import media_type
+from ..net.chain import Chain
+from ..net.policy import Peer
+from ..net.statuses import REDIRECTS, forbids_storing, http_error
+from ..net.urls import web_url
+
+# The protocol itself, since Playwright's routes are not asked about redirect hops.
+_INTERCEPTED = [
+    {"resourceType": "Document", "requestStage": "Request"},
+    {"resourceType": "Document", "requestStage": "Response"},
+    *({"resourceType": kind} for kind in ("Image", "Font", "Media")),
+]
+_PAGE_TYPES = ("text/html", "application/xhtml+xml")
+
+
+class NotAPage(Exception):
+    """The URL leads to a file, which is simply downloaded."""
+
+
+class Navigation:
+    def __init__(self, chain: Chain, session: CDPSession) -> None:
+        self.no_store = False
+        self.failure: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
+        self._chain = chain
+        self._session = session
+        self._main_frame = ""
+        self._has_page = False
+
+    async def watch(self) -> None:
+        self._session.on("Fetch.requestPaused", self._decide)
+        await self._session.send("Fetch.enable", {"patterns": _INTERCEPTED})
+
+    def fail(self, error: Exception) -> None:
+        if not self.failure.done():
+            self.failure.set_result(error)
+
+    async def _decide(self, paused: dict[str, Any]) -> None:
+        try:
+            is_allowed = paused["resourceType"] == "Document" and await self._allows(paused)
+        except (WebFetchError, NotAPage) as error:
+            self.fail(error)
+            is_allowed = False
+        with suppress(Error):  # the page may have closed
+            if is_allowed:
+                await self._session.send("Fetch.continueRequest", {"requestId": paused["requestId"]})
+            else:
+                await self._session.send(
+                    "Fetch.failRequest", {"requestId": paused["requestId"], "errorReason": "Aborted"}
+                )
+
+    async def _allows(self, paused: dict[str, Any]) -> bool:
+        chain, address = self._chain, paused["request"]["url"]
+        is_first = not self._main_frame
+        self._main_frame = self._main_frame or paused["frameId"]
+        if paused["frameId"] != self._main_frame:  # only a frame of the same origin can be read
+            return bool((url := web_url(address)) and url.origin == chain.url.origin)
+        if "responseErrorReason" in paused:
+            if self._has_page and paused["responseErrorReason"] != "Aborted":  # before that, `goto` says more
+                self.fail(ConnectionError(paused["responseErrorReason"]))
+            return True
+        if "responseStatusCode" in paused:
+            return self._allows_response(paused["responseStatusCode"], paused.get("responseHeaders", ()))
+        if not is_first:
+            chain.redirect(address + paused["request"].get("urlFragment", ""))
+        await chain.take_turn()
+        chain.stage = "rendering"
+        return True
+
+    def _allows_response(self, status: int, fields: list[dict[str, str]]) -> bool:
+        headers = Headers([(field["name"], field["value"]) for field in fields], encoding="utf-8")
+        self._chain.peers.append(Peer(self._chain.url.host, self._chain.url.port))
+        if status in REDIRECTS and "location" in headers:
+            return True
+        if not 200 <= status < 300:
+            raise http_error(self._chain.url.host, status, headers, in_browser=True)
+        is_page = media_type(headers.get("content-type", "")) in _PAGE_TYPES and status not in (204, 205)
+        if not is_page or headers.get("content-disposition", "").lower().startswith("attachment"):
+            if not self._has_page:
+                raise NotAPage
+            self._chain.visited.pop()  # a download that the page started; the page itself stays
+            return False
+        self._has_page = True
+        self.no_store = forbids_storing(headers)
+        return True

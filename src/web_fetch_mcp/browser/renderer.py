@@ -1,0 +1,145 @@
+"""Renders one page, in a context and behind a proxy of its own, to HTML."""
+
+import asyncio
+import re
+from contextlib import suppress
+from importlib.resources import files
+from typing import Any
+
+from playwright.async_api import Browser, BrowserContext, Error, Page
+
+from ..document import Source
+from ..errors import Unreachable, Unreadable
+from ..net.chain import Chain, Download, Network, cut_between_characters
+from ..net.guard import Guard
+from ..net.transport import Dropped, trusted_certificates
+from ..wording import byte_count, one_line
+from .chromium import Chromium
+from .company_tls import CompanyTls
+from .finder import find_browser
+from .navigation import Navigation, NotAPage
+from .proxy import PageProxy
+from .settling import Settling
+
+_WATCHER, _SNAPSHOT = (files(__package__).joinpath(name).read_text("utf-8") for name in ("watcher.js", "snapshot.js"))
+_TIME_TO_CONVERT = 1.5
+_TIME_TO_CLOSE = 5
+
+
+class Renderer:
+    def __init__(self, network: Network, guard: Guard) -> None:
+        self._network = network
+        self._settings = settings = network.settings
+        self._guard = guard
+        self._chromium = Chromium(settings.browser_path)
+        self._tls = CompanyTls(trusted_certificates(settings)) if settings.ssl_cert_file else None
+        self._closing: set[asyncio.Task[None]] = set()
+
+    async def render(self, chain: Chain) -> Download:
+        """With no source if the chain leads to a file and not a page."""
+        self._network.policy.check_domain(chain.url.host, chain.url.port)
+        chain.stage = "waiting for the browser"
+        proxy = PageProxy(self._guard, self._network.transport, self._tls, self._settings.max_document_size)
+        try:
+            async with self._chromium.borrow() as browser, proxy.serving() as address:
+                opening = asyncio.ensure_future(self._new_context(browser, address))
+                try:
+                    return await self._visit(await asyncio.shield(opening), chain, proxy)
+                finally:
+                    self._closing.add(closing := asyncio.create_task(self._close(opening)))
+                    closing.add_done_callback(self._closing.discard)
+        except NotAPage:
+            return Download(None)
+        except (Error, ConnectionError) as error:
+            raise self._failure(error, chain, proxy) from error
+        finally:
+            chain.peers += proxy.private_peers
+
+    async def describe(self) -> str:
+        """Starts the browser, and says which it is."""
+        async with self._chromium.borrow() as browser:
+            return f"{find_browser(self._settings.browser_path)}, version {browser.version}"
+
+    async def close(self) -> None:
+        for closing in self._closing:
+            closing.cancel()
+        await self._chromium.close()
+
+    async def _new_context(self, browser: Browser, proxy_address: str) -> BrowserContext:
+        return await browser.new_context(
+            proxy={"server": proxy_address, "bypass": "<-loopback>"},  # Chromium would otherwise dial loopback itself
+            user_agent=self._settings.user_agent,
+            viewport={"width": 1280, "height": 1600},
+            accept_downloads=False,
+            service_workers="block",
+            reduced_motion="reduce",
+            ignore_https_errors=bool(self._tls),
+        )
+
+    async def _visit(self, context: BrowserContext, chain: Chain, proxy: PageProxy) -> Download:
+        await context.add_init_script(_WATCHER)
+        page = await context.new_page()  # Playwright dismisses dialogs that nobody listens for
+        navigation = Navigation(chain, await context.new_cdp_session(page))
+        page.on("popup", _close_popup)
+        crash = Unreadable("The page crashed the browser, or used too much memory. Try without useBrowser.")
+        page.on("crash", lambda _: navigation.fail(crash))
+        page.on("close", lambda _: navigation.fail(crash))
+        await navigation.watch()
+        reading = asyncio.create_task(self._read(page, chain))
+        try:
+            outcomes: list[asyncio.Future[Any]] = [reading, navigation.failure]
+            await asyncio.wait(outcomes, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            if not reading.cancel():
+                reading.exception()  # the navigation's reason, if it has one, is the better one
+        if navigation.failure.done():
+            raise navigation.failure.result()
+        body, is_at_rest = reading.result()
+        notes = ["Rendered in the browser."]
+        if proxy.bytes_left <= 0:
+            notes.append(f"Loading stopped at {byte_count(self._settings.max_document_size)}, so parts may be missing.")
+        elif not is_at_rest:
+            notes.append("The page was still adding content, so there may be more.")
+        limit = self._settings.max_response_size
+        cut_at = limit if len(body) > limit else 0
+        body = cut_between_characters(body, limit) if cut_at else body
+        source = Source(chain.url.href, "text/html; charset=utf-8", body, cut_at, rendered=True)
+        return Download(source, navigation.no_store, notes=tuple(notes))
+
+    async def _read(self, page: Page, chain: Chain) -> tuple[bytes, bool]:
+        settling = Settling(page)
+        await page.goto(chain.url.href, wait_until="commit", timeout=0)
+        time_left = chain.deadline - asyncio.get_running_loop().time()
+        is_at_rest = await settling.wait(chain.deadline - min(_TIME_TO_CONVERT, time_left / 3))
+        html = await page.evaluate(_SNAPSHOT, self._settings.max_response_size)
+        return str(html).encode(errors="replace"), is_at_rest
+
+    async def _close(self, opening: asyncio.Future[BrowserContext]) -> None:
+        """Behind the reply. A browser that cannot close a page is not given another."""
+        try:
+            async with asyncio.timeout(_TIME_TO_CLOSE):
+                await (await opening).close()
+        except Exception:
+            self._chromium.abandon()
+
+    def _failure(self, error: Exception, chain: Chain, proxy: PageProxy) -> Exception:
+        """The browser knows only that its proxy hung up; the proxy knows why."""
+        url = chain.url
+        if (reason := proxy.failures.get((url.host, url.port))) and not isinstance(reason, Dropped):
+            return reason
+        if proxy.bytes_left <= 0:
+            return Unreadable(
+                f"The page loads more than {byte_count(self._settings.max_document_size)}. Try without useBrowser."
+            )
+        code = re.search(r"net::ERR_\w+", str(error))
+        if code and "CERT" in code[0]:
+            return Unreachable(
+                f"The TLS certificate of {url.host} is not trusted ({code[0]}). For a company CA, set SSL_CERT_FILE."
+            )
+        detail = code[0] if code else one_line(str(error).partition("\n")[0], 100).rstrip(".")
+        return Unreachable(f"The browser could not load {url.host} ({detail}). Try again, or without useBrowser.")
+
+
+async def _close_popup(popup: Page) -> None:
+    with suppress(Error):
+        await popup.close()

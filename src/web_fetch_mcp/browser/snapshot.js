@@ -1,0 +1,75 @@
+// The page as HTML, the way it is drawn: shadow trees and same-origin frames in place, and styles worked out.
+// What the styles hide gets the `hidden` attribute, so that the converter can still keep a tab that a click opens.
+(limit) => {
+  const VOID = /^(area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr)$/;
+  const UNDRAWN = /^(head|title|meta|link|script|math|annotation|annotation-xml|mjx-assistive-mml)$/;
+  const SKIPPED = /^(style|template|noscript|base|svg|canvas|xmp|plaintext|noembed|noframes)$/;
+  const escape = (text) => text.replace(/[&<"]/g, (mark) => `&#${mark.charCodeAt(0)};`);
+  const parts = [];
+  let size = 0;
+  const emit = (text) => (parts.push(text), (size += text.length));
+
+  const isHidden = (element, style) => {
+    if (style.display === "none") return true;
+    // An entrance animation starts from nothing, and the reader sees its end.
+    const fadesIn = style.animationName !== "none" || (parseFloat(style.transitionDuration) > 0 && style.transform !== "none");
+    if (style.opacity === "0" && !fadesIn && !element.hasAttribute("data-aos")) return true;
+    if (/^rect\((\d)px,? \1px,? \1px,? \1px\)/.test(style.clip) || /inset\((50|100)%/.test(style.clipPath)) return true;
+    if (style.display === "contents" || element === element.ownerDocument.body || !element.parentNode?.parentNode) return false;
+    if (style.contentVisibility === "hidden" && element.hidden !== "until-found") return true;
+    if (parseFloat(style.textIndent) < -900) return true;
+    const clips = style.overflow !== "visible" && style.display !== "inline";
+    if (!clips && style.position === "static" && style.transform === "none" && !style.margin.includes("-")) return false;
+    if (!element.checkVisibility()) return false; // it has no box to measure, as in closed details
+    const box = element.getBoundingClientRect();
+    const isOffPage = box.right + scrollX < -500 || (style.position !== "static" && parseFloat(style.top) < -5000);
+    return isOffPage || (clips && (box.width <= 1 || box.height <= 1)) || /^matrix\(0, 0, 0, 0/.test(style.transform);
+  };
+
+  // These are inherited, and a child may undo them, so they are judged for each piece of text.
+  const showsText = (style) =>
+    style.visibility === "visible" &&
+    parseFloat(style.fontSize) >= 2 &&
+    !(/^rgba\(.*, 0\)$/.test(style.color) && style.backgroundClip !== "text");
+
+  const childrenOf = (element) => {
+    if (element.shadowRoot) return element.shadowRoot.childNodes;
+    const assigned = element.assignedNodes?.() ?? [];
+    return assigned.length ? assigned : element.childNodes;
+  };
+
+  const write = (element, isJudged, depth) => {
+    let tag = element.localName;
+    if (size > limit || depth > 500 || SKIPPED.test(tag) || !/^[a-z][\w-]*$/.test(tag)) return;
+    if (tag === "script") {
+      if (/ld\+json|math\/tex/.test(element.type)) {
+        emit(`<script type="${escape(element.type)}">${element.text.replaceAll("</", "<\\/")}</script>`);
+      }
+      return;
+    }
+    isJudged &&= !UNDRAWN.test(tag);
+    const style = isJudged && element.ownerDocument.defaultView.getComputedStyle(element);
+    const hidden = style && (isHidden(element, style) || (style.visibility !== "visible" && element.role === "tabpanel"));
+    const isFrame = tag === "iframe" || tag === "frame";
+    if (isFrame || tag === "frameset") tag = "div";
+    emit(`<${tag}${hidden ? " hidden" : ""}`);
+    for (const { name, value } of element.attributes) {
+      const isLink = name === "href" || name === "src";
+      const resolved = isLink && element.ownerDocument !== document && typeof element[name] === "string" ? element[name] : value;
+      if (name !== "hidden" && /^[\w:-]+$/.test(name) && value.length < 20000) emit(` ${name}="${escape(resolved)}"`);
+    }
+    emit(tag === "pre" ? ">\n" : ">"); // a parser drops the first line break of a <pre>
+    if (tag === "head") emit(`<base href="${escape(document.baseURI)}">`);
+    if (VOID.test(tag)) return;
+    const children = isFrame ? (element.contentDocument?.body?.childNodes ?? []) : childrenOf(element);
+    const hasText = !style || showsText(style) || (element.closest("[role=tabpanel]") && style.visibility !== "visible");
+    for (const child of children) {
+      if (child.nodeType === Node.ELEMENT_NODE) write(child, isJudged, depth + 1);
+      else if (child.nodeType === Node.TEXT_NODE) emit(hasText ? escape(child.data.slice(0, limit)) : " ");
+    }
+    emit(`</${tag}>`);
+  };
+
+  write(document.documentElement, true, 0);
+  return `<!doctype html>${parts.join("")}`.slice(0, limit + 1).toWellFormed();
+};

@@ -1,0 +1,117 @@
+"""Sends a source to the converter for its kind. Converters load on first use, and only in workers."""
+
+import json
+import re
+from dataclasses import replace
+from typing import Literal
+
+from ..document import Document, Picture, Refresh, Source
+from ..errors import Unreadable
+from ..kinds import kind_of, media_type
+from ..markdown import link
+from ..wording import byte_count, one_line
+from .invisible import strip_invisible
+
+Derived = Literal["full", "links", "data", "raw"]
+_MARKDOWN_LINK = re.compile(
+    r"(?<!!)\[((?:[^\[\]\\\n]|\\.)*+)\]\(<?((?:[^()\s<>]|\([^()\s]*+\))++)[^()\n]*+\)|https?://[^\s<>()\"'`\\]++"
+)
+
+
+def convert(source: Source, full: bool = False) -> Document | Picture | Refresh:
+    result = _convert(source, full)
+    if source.cut_at and isinstance(result, Document):
+        return replace(result, notes=(*result.notes, _cut_note(source)))
+    return result
+
+
+def derive(source: Source, mode: Derived, content: Document) -> Document:
+    """The text of a mode other than `content`. A source with no body is a file whose content is all there is."""
+    is_html = bool(source.body) and kind_of(source.url, source.content_type, source.body) == "html"
+    if mode == "full":
+        result = convert(source, full=True) if source.body else content
+        return result if isinstance(result, Document) else content
+    if mode == "raw":
+        if not source.body:
+            return content
+        text = decode(source)
+    elif mode == "links":
+        found = links(source, content)
+        text = "".join(f"- {link(label, url) if label else url}\n" for label, url in found)
+    else:
+        from .html import page_data
+
+        data = page_data(decode(source), source.url) if is_html else {}
+        text = (
+            strip_invisible(json.dumps(data, ensure_ascii=False, separators=(",", ":"))) if any(data.values()) else ""
+        )
+    missing = {"links": "has no links", "data": "has no JSON-LD, OpenGraph or microdata", "raw": "is empty"}
+    notes = [*([] if text else [f"The page {missing[mode]}."]), *([_cut_note(source)] if source.cut_at else [])]
+    return replace(content, markdown=text, sections=(), notes=tuple(notes))
+
+
+def links(source: Source, content: Document) -> list[tuple[str, str]]:
+    """Labels and absolute URLs, in page order."""
+    if source.body and kind_of(source.url, source.content_type, source.body) == "html":
+        from .html import page_links
+
+        return page_links(decode(source), source.url)
+    from .text import absolute
+
+    labels: dict[str, str] = {}
+    for found in _MARKDOWN_LINK.finditer(content.markdown):
+        url = absolute(found[2] or found[0].rstrip(".,;:!?"), source.url)
+        if url.startswith(("http://", "https://")):
+            labels.setdefault(url, re.sub(r"\\(.)", r"\1", found[1] or ""))
+    return [(label, url) for url, label in labels.items()]
+
+
+def decode(source: Source) -> str:
+    from w3lib.encoding import html_to_unicode
+
+    return html_to_unicode(source.content_type, source.body, url=source.url)[1]
+
+
+def _convert(source: Source, full: bool) -> Document | Picture | Refresh:
+    if not source.body.strip():
+        raise Unreadable("The site sent an empty page. Check the URL, or try useBrowser: true.")
+    match kind_of(source.url, source.content_type, source.body):
+        case "html":
+            from .html import read_html
+
+            return read_html(decode(source), source.url, full=full, rendered=source.rendered)
+        case "text":
+            return Document(decode(source))
+        case "markdown":
+            from .text import read_markdown_file
+
+            return read_markdown_file(decode(source))
+        case "negotiated":
+            from .text import read_markdown_page
+
+            return read_markdown_page(decode(source), source.url)
+        case "feed":
+            from .feed import read_feed
+
+            return read_feed(decode(source), source.url)
+        case "pdf":
+            from .pdf import read_pdf
+
+            return read_pdf(source.body)
+        case "office":
+            from .office import read_office
+
+            return read_office(source.body)
+        case "image":
+            from .image import read_image
+
+            return read_image(source.body)
+        case "gzip" | "binary":
+            raise Unreadable(
+                f"This is binary data ({one_line(media_type(source.content_type), 80) or 'no type given'}), not a "
+                "page. Web pages, text, PDF, Office files, EPUB, feeds and images can be read."
+            )
+
+
+def _cut_note(source: Source) -> str:
+    return f"The download stopped at {byte_count(source.cut_at)} (MAX_RESPONSE_SIZE), so the page's end is missing."

@@ -1,0 +1,110 @@
+"""What a crawl has seen and has yet to read. It is saved between calls."""
+
+import heapq
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from itertools import count
+
+from ..view.ranking import rarity
+from ..view.terms import query_terms
+from .links import MOST_LINKS, Link
+
+# How many pages of one shape may be reached from pages that are themselves of an endless kind.
+_DATED_OR_QUERIED = 10
+_NUMBERED = 200
+_DEEPEST = 12
+_DATE = re.compile(r"(?<!\d)(?:19|2\d)\d\d(?:[-/_.]?[01]\d|[-/][1-9])(?:[-/_.]?[0-3]?\d)?(?!\d)|/(?:19|2\d)\d\d/?$")
+_DOWNLOAD = re.compile(r"\.(?:pdf|epub|docx?|xlsx?|pptx?|txt|json|xml|csv|py)$")
+
+
+@dataclass
+class Frontier:
+    scope: str
+    start: str
+    lists: list[str] = field(default_factory=list)  # llms.txt files and sitemaps yet to read
+    lists_read: list[str] = field(default_factory=list)
+    pending: dict[str, Link] = field(default_factory=dict)  # by identity, in the order found
+    done: set[str] = field(default_factory=set)
+    retried: set[str] = field(default_factory=set)
+    shapes: dict[str, int] = field(default_factory=dict)
+    read_count: int = 0
+    disallowed: int = 0
+    endless: int = 0
+
+    def add(
+        self, links: Mapping[str, Link], found_on: str | None, is_allowed: Callable[[str], bool]
+    ) -> dict[str, Link]:
+        """Returns those that are new. `found_on` is None for a site's own lists, which are finite."""
+        added = {}
+        for key, link in links.items():
+            if key in self.done or key in self.pending or len(self.pending) + len(self.done) >= 2 * MOST_LINKS:
+                continue
+            if not is_allowed(link.url):
+                self.disallowed += 1
+                self.done.add(key)
+            elif found_on and self._looks_endless(link.url, found_on):
+                self.endless += 1
+            else:
+                self.pending[key] = added[key] = link
+        return added
+
+    def finish(self, *keys: str) -> None:
+        for key in keys:
+            self.pending.pop(key, None)
+            self.done.add(key)
+
+    def _looks_endless(self, url: str, found_on: str) -> bool:
+        segments = url[len(self.scope) :].partition("?")[0].split("/")
+        if len(segments) > _DEEPEST or max(Counter(segments).values()) > 2:
+            return True
+        shape = _shape(url)
+        # A site whose very start page has a query string keeps its content behind them.
+        if is_generated(url) and is_generated(found_on) and shape != _shape(self.start):
+            budget = _DATED_OR_QUERIED
+        elif shape == _shape(found_on) or is_generated(url):
+            budget = _NUMBERED
+        else:
+            return False
+        counter = f"{budget} {shape}"
+        self.shapes[counter] = self.shapes.get(counter, 0) + 1
+        return self.shapes[counter] > budget
+
+
+class Queue:
+    """The order in which one call reads: the most relevant first, then plain pages before generated ones and files."""
+
+    def __init__(self, pending: Mapping[str, Link], query: str | None) -> None:
+        self._weights = query_terms(query or "")
+        holders = Counter(term for link in pending.values() for term in self._matches(link))
+        for term in self._weights:
+            self._weights[term] *= rarity(holders[term], len(pending) + 10)
+        self._heap: list[tuple[float, bool, int, str]] = []
+        self._order = count()
+        self.push(pending)
+
+    def __bool__(self) -> bool:
+        return bool(self._heap)
+
+    def push(self, links: Mapping[str, Link], inherited: float = 0) -> None:
+        for key, link in links.items():
+            relevance = sum(self._weights[term] for term in self._matches(link)) + inherited / 3
+            is_minor = is_generated(link.url) or bool(_DOWNLOAD.search(link.url))
+            heapq.heappush(self._heap, (-relevance, is_minor, next(self._order), key))
+
+    def pop(self) -> tuple[str, float]:
+        relevance, _, _, key = heapq.heappop(self._heap)
+        return key, -relevance
+
+    def _matches(self, link: Link) -> set[str]:
+        return self._weights.keys() & link.terms.split() if self._weights else set()
+
+
+def is_generated(url: str) -> bool:
+    return "?" in url or bool(_DATE.search(url))
+
+
+def _shape(url: str) -> str:
+    path, mark, _ = url.split("/", 3)[3].partition("?")
+    return re.sub(r"\d+", "#", path) + mark

@@ -1,0 +1,79 @@
+"""The pages that a page, an llms.txt or a sitemap leads to, within a crawl's scope. Runs in workers."""
+
+import html
+import re
+import zlib
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from ..convert.formats import decode, links
+from ..document import Document, Source
+from ..kinds import kind_of
+from ..net.urls import Url, canonical, web_url, without_trackers
+from ..view.terms import terms
+
+MOST_LINKS = 20_000
+_LARGEST_SITEMAP = 50 * 2**20  # sitemaps.org's limit
+_NOT_A_PAGE = re.compile(
+    r"\.(?:css|m?js|map|wasm|png|jpe?g|gif|svg|webp|avif|ico|bmp|woff2?|ttf|otf|eot|mp[34]|m4a|mov|avi|webm|ogg|wav"
+    r"|zip|[gx]z|bz2|zst|tgz|tar|7z|rar|exe|msi|dmg|pkg|deb|rpm|apk|iso|whl|jar|inv|rst\.txt)$",
+    re.I,
+)
+_ANOTHER_SPELLING = re.compile(r"(?:/index)?(?:\.html?)?(?:\.md)?(?=\?)")
+_LOCATION = re.compile(r"<(?:sm:|ns\d:)?loc>\s*+(?:<!\[CDATA\[)?\s*+([^<\s]+?)\s*+(?:\]\]>)?\s*+</")
+
+
+class Link(NamedTuple):
+    url: str
+    label: str
+    terms: str  # of its label and its path
+
+
+def identity(url: Url) -> str:
+    """`guide/`, `guide/index.html` and `guide.md` are one page."""
+    return _ANOTHER_SPELLING.sub("", canonical(url), count=1)
+
+
+def page_links(source: Source, document: Document, scope: str) -> dict[str, Link]:
+    return _within(links(source, document), scope)
+
+
+def listed_links(source: Source, scope: str) -> tuple[dict[str, Link], list[str]]:
+    """The pages of an llms.txt or a sitemap, and the further sitemaps of an index."""
+    kind = kind_of(source.url, source.content_type, source.body)
+    if kind == "html":  # many sites answer every path with a page
+        return {}, []
+    text = ""
+    if kind == "gzip":
+        with suppress(zlib.error):
+            text = zlib.decompressobj(31).decompress(source.body, _LARGEST_SITEMAP).decode(errors="replace")
+    else:
+        text = decode(source)
+    locations = [html.unescape(location) for location in _LOCATION.findall(text)]
+    if "sitemapindex" in text[:2000]:
+        return {}, locations
+    if locations:
+        return _within((("", location) for location in locations), scope), []
+    return page_links(Source(source.url, "", b""), Document(text), scope), []
+
+
+def _within(found: Iterable[tuple[str, str]], scope: str) -> dict[str, Link]:
+    kept: dict[str, Link] = {}
+    scheme = scope.partition("://")[0]
+    for label, text in found:
+        # Sitemaps often still say http:// on a site that has moved to https://.
+        address = text.partition("#")[0].partition("://")[2]
+        url = web_url(f"{scheme}://{address}")
+        if not url or not url.href.startswith(scope) or _NOT_A_PAGE.search(url.path):
+            continue
+        if (key := identity(url)) not in kept:
+            kept[key] = Link(
+                without_trackers(url), label[:100], terms(re.sub(r"[/?=&]", " ", unquote(url.href[len(scope) :])))
+            )
+        if len(kept[key].terms) < 300:
+            kept[key] = kept[key]._replace(terms=f"{kept[key].terms} {terms(label[:100])}")
+        if len(kept) >= MOST_LINKS:
+            break
+    return kept

@@ -1,0 +1,86 @@
+"""Lists of hosts as people write them in settings and arguments."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
+
+from ada_url import URL
+
+Address = IPv4Address | IPv6Address
+_PORT = re.compile(r":(\d+)$")
+
+
+@lru_cache(1024)
+def literal_address(host: str) -> Address | None:
+    try:
+        return ip_address(host)
+    except ValueError:
+        return None
+
+
+def split_list(text: str) -> list[str]:
+    return re.findall(r"[^\s,;，]+", text)
+
+
+def bare_host(hostname: str) -> str:
+    """A parsed URL's host, without IPv6 brackets or the trailing dot that names the same host."""
+    return hostname.strip("[]").rstrip(".")
+
+
+def host_and_port(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+@dataclass(frozen=True, slots=True)
+class HostList:
+    names: tuple[tuple[str, int | None], ...] = ()
+    networks: tuple[tuple[IPv4Network | IPv6Network, int | None], ...] = ()
+
+    @classmethod
+    def parse(cls, entries: Iterable[str]) -> "HostList":
+        """Takes hosts, `host:port` pairs, CIDR ranges, `*.host` and a site's URL. Raises ValueError."""
+        names: list[tuple[str, int | None]] = []
+        networks: list[tuple[IPv4Network | IPv6Network, int | None]] = []
+        for entry in entries:
+            try:
+                networks.append((ip_network(entry, strict=False), None))
+            except ValueError:
+                host, port = _split(entry)
+                if literal_address(host):
+                    networks.append((ip_network(host), port))
+                else:
+                    names.append((host, port))
+        return cls(tuple(names), tuple(networks))
+
+    def __bool__(self) -> bool:
+        return bool(self.names or self.networks)
+
+    def __str__(self) -> str:
+        entries = (*self.names, *((str(net[0] if net.num_addresses == 1 else net), at) for net, at in self.networks))
+        return ",".join(host_and_port(host, port) if port else host for host, port in entries)
+
+    def lists(self, host: str, port: int) -> bool:
+        """Whether this very host is listed."""
+        if address := literal_address(host):
+            return any(address in network and only in (None, port) for network, only in self.networks)
+        return (host, None) in self.names or (host, port) in self.names
+
+    def covers(self, host: str, port: int) -> bool:
+        """Whether the host, or a domain above it, is listed."""
+        return self.lists(host, port) or any(
+            host.endswith(f".{name}") and only in (None, port) for name, only in self.names
+        )
+
+
+def _split(entry: str) -> tuple[str, int | None]:
+    authority = entry.split("://")[-1].removesuffix("/").removeprefix("*").removeprefix(".")
+    try:
+        if re.search(r"[/*@?#\\\s]", authority):
+            raise ValueError
+        host = bare_host(URL(f"http://{authority}").hostname)
+    except ValueError:
+        raise ValueError(f"{entry.rpartition('@')[2]!r} is not a host, host:port or CIDR range") from None
+    port = _PORT.search(authority)
+    return host, int(port[1]) if port else None

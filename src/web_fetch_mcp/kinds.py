@@ -1,0 +1,62 @@
+"""What kind of thing a response holds, from its first bytes and its Content-Type."""
+
+import re
+from typing import Literal
+from urllib.parse import urlsplit
+
+Kind = Literal["html", "markdown", "negotiated", "text", "feed", "pdf", "office", "image", "gzip", "binary"]
+WHOLE_FILES: tuple[Kind, ...] = ("pdf", "office", "image")  # useless when cut short
+SNIFFED_BYTES = 1024
+
+_SIGNATURES: dict[Kind, re.Pattern[bytes]] = {
+    "pdf": re.compile(rb"(?:\xef\xbb\xbf)?\s*%PDF-"),
+    "office": re.compile(rb"PK\x03\x04|\xd0\xcf\x11\xe0|\{\\rtf"),
+    "image": re.compile(
+        rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|....ftypavif|BM....\0\0\0\0|II\*\0|MM\0\*", re.S
+    ),
+    "gzip": re.compile(rb"\x1f\x8b"),
+}
+_PROLOG = rb"(?:\s|<\?.*?\?>|<!--.*?-->)*+"
+_FEED = re.compile(
+    _PROLOG + rb"(?:<!doctype rss[^>]*>\s*)?<(?:rss|(?:\w+:)?feed|rdf:RDF(?=.*purl\.org/rss))[\s>]"
+    rb'|\s*\{.*"version"\s*:\s*"https?:\\?/\\?/jsonfeed\.org',
+    re.S | re.I,
+)
+_HTML = re.compile(_PROLOG + rb"<(?:!doctype\s+html|html|head|body|title|meta|script|div|h1|p|table)[\s>]", re.S | re.I)
+_JSON = re.compile(rb'\s*(?:\{\s*"[^"]*"\s*:|\[\s*(?:\{\s*"|"))')
+_CONTROLS = bytes([*range(9), *range(0x0E, 0x1B), *range(0x1C, 0x20)])
+_UNLABELLED = ("", "application/octet-stream", "binary/octet-stream", "application/unknown", "*/*")
+
+
+def media_type(content_type: str) -> str:
+    return content_type.partition(";")[0].strip().lower()
+
+
+def kind_of(url: str, content_type: str, body: bytes) -> Kind:
+    """`negotiated` is Markdown that a site chose to send for a page; `markdown` is a file."""
+    head, label = body[:SNIFFED_BYTES], media_type(content_type)
+    for kind, signature in _SIGNATURES.items():
+        if signature.match(head):
+            return kind
+    if label == "application/pdf" and b"%PDF-" in head:
+        return "pdf"
+    if head.startswith((b"\xff\xfe", b"\xfe\xff")) or "utf-16" in content_type.lower():
+        head = head.replace(b"\0", b"")
+    head = head.lstrip(b"\xef\xbb\xbf\xff\xfe")
+    if len(head) - len(head.translate(None, _CONTROLS)) > max(2, len(head) // 32):
+        return "binary"
+    if _FEED.match(head):
+        return "feed"
+    if label in ("text/html", "application/xhtml+xml"):
+        return "text" if _JSON.match(head) else "html"
+    if urlsplit(url).path.lower().endswith((".md", ".markdown", ".mdx", "/llms.txt", "/llms-full.txt")):
+        return "markdown"
+    if label in ("text/markdown", "text/x-markdown"):
+        return "negotiated"
+    if label in ("application/rss+xml", "application/atom+xml", "application/feed+json") and not _HTML.match(head):
+        return "feed"
+    if label in ("text/xml", "application/xml"):
+        return "html" if re.match(_PROLOG + rb"<(?:!doctype\s+)?html[\s>]", head, re.S | re.I) else "text"
+    # A file sent as text is source code, even if it is HTML; a PDF link that gives HTML is a page.
+    is_vague = label in _UNLABELLED or label == "application/pdf" or label.startswith(("image/", "application/vnd."))
+    return "html" if is_vague and _HTML.match(head) else "text"

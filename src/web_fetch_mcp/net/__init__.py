@@ -1,0 +1,1 @@
+"""URLs, the guard, and every connection that the server opens."""

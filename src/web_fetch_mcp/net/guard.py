@@ -1,0 +1,138 @@
+"""Resolve, check, and dial what was checked. The only way to a socket for a URL that a model chose."""
+
+import asyncio
+import socket
+import time
+from asyncio.staggered import staggered_race
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+from ipaddress import ip_address
+from itertools import chain, zip_longest
+from typing import Any
+
+from httpcore2 import AnyIOBackend, AsyncNetworkBackend, AsyncNetworkStream
+
+from ..errors import Refused, Unreachable
+from ..hosts import Address, literal_address
+from ..recent import Recent
+from .addresses import FAKE_IP6_RANGES, FAKE_IP_RANGE, unwrapped, why_not_public
+from .policy import Policy, allowing_entry
+from .proxies import Proxies
+from .urls import is_local_name
+
+Resolver = Callable[[str], Awaitable[Sequence[Address]]]
+_NEXT_ADDRESS_SECONDS = 0.25  # RFC 8305
+_PROXIED_LOOKUP_SECONDS = 2  # behind a proxy there may be no resolver at all
+_PROXIED_LOOKUP_LIFE = 60
+
+
+async def system_resolver(host: str) -> list[Address]:
+    """The host's addresses; none if the name has no answer."""
+    try:
+        answers = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    except (socket.gaierror, UnicodeError):
+        return []
+    return list(dict.fromkeys(ip_address(answer[4][0]) for answer in answers))
+
+
+class Guard(AsyncNetworkBackend):
+    def __init__(
+        self,
+        policy: Policy,
+        proxies: Proxies,
+        resolver: Resolver = system_resolver,
+        connector: AsyncNetworkBackend | None = None,
+    ) -> None:
+        self.policy = policy
+        self.connector = connector or AnyIOBackend()  # unchecked: for proxies and configured endpoints alone
+        self.proxies = proxies
+        self._resolver = resolver
+        self._proxied_lookups: Recent[str, tuple[float, Sequence[Address]]] = Recent(512)
+
+    async def connect_tcp(self, host: str, port: int, *_: Any, **__: Any) -> AsyncNetworkStream:
+        """A direct connection, if the policy allows every address of the host."""
+        addresses = await self.resolve(host)
+        if not addresses:
+            raise Unreachable(f"{host} has no address in DNS. Check the spelling, the network and any proxy setting.")
+        self.policy.check_addresses(host, port, addresses)
+        if len(addresses) == 1:
+            return await self._dial(addresses[0], port)
+        attempts = [partial(self._dial, address, port) for address in _interleaved(addresses)]
+        stream, _index, failures = await staggered_race(attempts, _NEXT_ADDRESS_SECONDS)
+        if not isinstance(stream, AsyncNetworkStream):
+            raise next(failure for failure in failures if failure)
+        return stream
+
+    async def proxy_for(self, scheme: str, host: str, port: int) -> str | None:
+        """The proxy that gets this name, or None to use `connect_tcp`. Refuses what must not reach the proxy."""
+        proxy = self.proxies.for_host(scheme, host, port)
+        if not proxy or self.policy.allowed_private_hosts.lists(host, port):
+            return None
+        addresses = await self._real_addresses(host)
+        self.policy.check_addresses(host, port, addresses)
+        if any(map(why_not_public, addresses)):
+            return None
+        if is_local_name(host):
+            raise Refused(f"Refused: {host} is a name on the local network. {allowing_entry(host, port)}")
+        return proxy
+
+    async def proxy_for_endpoint(self, scheme: str, host: str, port: int) -> str | None:
+        """The same for an endpoint that the user configured, which may be private and then goes direct."""
+        proxy = self.proxies.for_host(scheme, host, port)
+        if not proxy or is_local_name(host) or any(map(why_not_public, await self._real_addresses(host))):
+            return None
+        return proxy
+
+    async def resolve(self, host: str) -> Sequence[Address]:
+        if address := literal_address(host):
+            return [address]
+        addresses = await self._resolver(host)
+        if any(address in FAKE_IP_RANGE for address in addresses):
+            return [address for address in addresses if not any(address in fake for fake in FAKE_IP6_RANGES)]
+        return addresses
+
+    async def _dial(self, address: Address, port: int) -> AsyncNetworkStream:
+        return _CheckedStream(await self.connector.connect_tcp(str(address), port), str(address))
+
+    async def _real_addresses(self, host: str) -> Sequence[Address]:
+        """What the local resolver knows of a name that is meant for a proxy, less any fake-IP answer."""
+        if address := literal_address(host):
+            return [address]
+        expires, addresses = self._proxied_lookups.get(host) or (0, [])
+        if expires < time.monotonic():
+            try:
+                addresses = await asyncio.wait_for(self.resolve(host), _PROXIED_LOOKUP_SECONDS)
+            except TimeoutError:
+                addresses = []
+            self._proxied_lookups.put(host, (time.monotonic() + _PROXIED_LOOKUP_LIFE, addresses))
+        return [address for address in addresses if unwrapped(address) not in FAKE_IP_RANGE]
+
+
+class _CheckedStream(AsyncNetworkStream):
+    """Remembers the address that was dialled, which a socket forgets once its peer has hung up."""
+
+    def __init__(self, stream: AsyncNetworkStream, address: str) -> None:
+        self._stream = stream
+        self._address = address
+
+    async def read(self, max_bytes: int, timeout: float | None = None) -> bytes:  # noqa: ASYNC109
+        return await self._stream.read(max_bytes, timeout)
+
+    async def write(self, buffer: bytes, timeout: float | None = None) -> None:  # noqa: ASYNC109
+        await self._stream.write(buffer, timeout)
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()
+
+    async def start_tls(self, *arguments: Any, **options: Any) -> AsyncNetworkStream:
+        return _CheckedStream(await self._stream.start_tls(*arguments, **options), self._address)
+
+    def get_extra_info(self, info: str) -> Any:
+        return self._address if info == "checked_address" else self._stream.get_extra_info(info)
+
+
+def _interleaved(addresses: Sequence[Address]) -> list[Address]:
+    """Alternates the two families, so that a broken one costs one short wait."""
+    first = [address for address in addresses if address.version == addresses[0].version]
+    other = [address for address in addresses if address.version != addresses[0].version]
+    return [address for address in chain.from_iterable(zip_longest(first, other)) if address]

@@ -1,0 +1,66 @@
+"""robots.txt, as RFC 9309 has it, and its Crawl-delay."""
+
+import asyncio
+import re
+import time
+
+from protego import Protego
+
+from ..errors import HttpError, Refused
+from ..recent import Recent
+from ..shared_work import SharedWork
+from .chain import Chain, Network
+from .urls import Url, parse_url
+
+_LIFE_SECONDS = 3600
+_LARGEST_FILE = 512 * 1024  # RFC 9309 2.5 asks for at least 500 KiB
+
+
+class Robots:
+    def __init__(self, network: Network) -> None:
+        self._network = network
+        agent = network.settings.user_agent
+        product = re.search(r"compatible; *([\w-]+)", agent) or re.search(r"([\w-]+)", agent)
+        self._product = product[1] if product else "*"
+        self._known: Recent[str, tuple[float, Protego]] = Recent(64)
+        self._loading: SharedWork[Protego] = SharedWork()
+
+    async def permit(self, url: Url) -> float:
+        """Refuses a URL that the site disallows, and gives its crawl delay in seconds."""
+        rules = await self.rules(url)
+        if not self.allows(rules, url.href):
+            raise Refused(f"The robots.txt of {url.host} disallows this page for programs. Use another source.")
+        return self.delay(rules)
+
+    def allows(self, rules: Protego, href: str) -> bool:
+        return rules.can_fetch(href, self._product)
+
+    def delay(self, rules: Protego) -> float:
+        return min(rules.crawl_delay(self._product) or 0, 86_400)
+
+    async def rules(self, url: Url) -> Protego:
+        expires, rules = self._known.get(url.origin) or (0, None)
+        if rules is None or expires < time.monotonic():
+            rules = await self._loading.run(url.origin, lambda: self._load(url))
+            self._known.put(url.origin, (time.monotonic() + _LIFE_SECONDS, rules))
+        return rules
+
+    async def _load(self, url: Url) -> Protego:
+        deadline = asyncio.get_running_loop().time() + self._network.settings.fetch_seconds
+        address = parse_url(f"{url.origin}/robots.txt")
+        chain = Chain(self._network, address, deadline, {"Accept": "text/plain"}, cross_domain=True)
+        try:
+            source = (await chain.download()).source
+        except HttpError as error:
+            if error.status >= 500 or error.status == 429:  # 2.3.1.4: unreachable means disallowed
+                raise Refused(
+                    f"The robots.txt of {url.host} answers HTTP {error.status}, so the site counts as closed to "
+                    "programs. Try again later."
+                ) from None
+            source = None  # 2.3.1.3: unavailable means allowed
+        except Refused:
+            if not chain.peers:
+                raise
+            source = None  # 2.3.1.2: so does a redirect that cannot be followed
+        text = source.body[:_LARGEST_FILE].decode("utf-8-sig", "replace") if source else ""
+        return await asyncio.to_thread(Protego.parse, text)

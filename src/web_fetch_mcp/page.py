@@ -1,0 +1,61 @@
+"""A page that was read: its Document, its source, and where and when it came from."""
+
+import zlib
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from .document import Document, Source
+from .kinds import Kind
+from .net.policy import Peer
+
+
+@dataclass(frozen=True)
+class Page:
+    source: Source  # with no body when the Document holds all that there is
+    document: Document
+    kind: Kind
+    hops: tuple[str, ...]  # every URL of the redirect chain
+    peers: tuple[Peer, ...]
+    fetched: float
+    asked_for_html: bool = False
+    no_store: bool = False
+    validators: dict[str, str] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()  # about how it was got, and so true of every mode
+
+    @property
+    def url(self) -> str:
+        return self.source.url
+
+    @property
+    def weight(self) -> int:
+        return len(self.source.body) + len(self.document.markdown) + 500
+
+    @cached_property
+    def worked_out(self) -> dict[object, Any]:
+        """Other modes and passage indexes, which last while the page stays in memory."""
+        return {}
+
+    def with_note(self, note: str) -> "Page":
+        return replace(self, notes=(*self.notes, note))
+
+    def to_bytes(self) -> bytes:
+        """A checksum, a line of JSON, and the body."""
+        record = _adapter().dump_json(replace(self, source=replace(self.source, body=b""))) + b"\n" + self.source.body
+        return zlib.crc32(record).to_bytes(4) + record
+
+    @staticmethod
+    def from_bytes(data: bytes) -> "Page | None":
+        """None for a damaged record."""
+        if zlib.crc32(memoryview(data)[4:]).to_bytes(4) != data[:4]:
+            return None
+        line, _, body = data[4:].partition(b"\n")
+        page = _adapter().validate_json(line)
+        return replace(page, source=replace(page.source, body=body))
+
+
+@cache
+def _adapter() -> TypeAdapter[Page]:
+    return TypeAdapter(Page)

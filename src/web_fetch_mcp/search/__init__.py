@@ -1,0 +1,1 @@
+"""Web search: the providers, and what is done with their results."""

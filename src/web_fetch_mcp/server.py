@@ -1,0 +1,83 @@
+"""The MCP front door: arguments in, reply out."""
+
+import asyncio
+import base64
+import logging
+import time
+from typing import Any
+
+import mcp_types as types
+from mcp.server import ServerRequestContext
+from mcp.server.lowlevel import Server
+
+from . import __version__
+from .net.urls import web_url
+from .services import Services
+from .tools import call_tool, offered
+from .tools.tool import Call, Reply, Tool
+
+MOST_CALLS_AT_ONCE = 64
+_BUSY = Reply(f"The server is busy with {MOST_CALLS_AT_ONCE} calls. Try again in a few seconds.", is_error=True)
+_WARM_UP_DELAY = 0.02  # lets the tool list go out first
+log = logging.getLogger("web_fetch_mcp.calls")
+
+
+class McpServer(Server[Any]):
+    """The SDK's low-level class, because the high-level one ignores unknown arguments and rewords errors."""
+
+    def __init__(self, services: Services) -> None:
+        self.running_calls = 0
+        self._services = services
+        largest_reply = services.settings.max_content_size
+        self._tools = {tool.name: _described(tool, largest_reply) for tool in offered(services.settings)}
+        super().__init__(
+            "web-fetch-mcp",
+            version=__version__,
+            on_list_tools=self._list_tools,
+            on_call_tool=self._call,
+            get_tool_input_schema=lambda name: self._tools[name].input_schema if name in self._tools else None,
+        )
+
+    async def _list_tools(self, _: ServerRequestContext[Any], __: object) -> types.ListToolsResult:
+        asyncio.get_running_loop().call_later(_WARM_UP_DELAY, self._services.warm_up)
+        return types.ListToolsResult(tools=list(self._tools.values()))
+
+    async def _call(
+        self, context: ServerRequestContext[Any], request: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        started, arguments = time.perf_counter(), request.arguments or {}
+        reply = _BUSY
+        if self.running_calls < MOST_CALLS_AT_ONCE:
+            self.running_calls += 1
+            try:
+                reply = await call_tool(Call(self._services, context.session.report_progress), request.name, arguments)
+            finally:
+                self.running_calls -= 1
+        if log.isEnabledFor(logging.INFO):
+            _log_call(request.name if request.name in self._tools else "unknown", arguments, reply, started)
+        return _result(reply)
+
+
+def _described(tool: Tool, largest_reply: int) -> types.Tool:
+    return types.Tool(
+        name=tool.name,
+        description=tool.description,
+        input_schema=tool.arguments.flat_schema(),
+        annotations=types.ToolAnnotations(read_only_hint=True, open_world_hint=None if tool.reaches_the_web else False),
+        _meta={"anthropic/maxResultSizeChars": largest_reply},
+    )
+
+
+def _result(reply: Reply) -> types.CallToolResult:
+    content: list[types.ContentBlock] = [types.TextContent(text=reply.text)]
+    if picture := reply.picture:
+        content.append(types.ImageContent(data=base64.b64encode(picture.data).decode(), mime_type=picture.media_type))
+    return types.CallToolResult(content=content, is_error=reply.is_error)
+
+
+def _log_call(name: str, arguments: dict[str, Any], reply: Reply, started: float) -> None:
+    """Only the host: paths, query strings and search words may be secret."""
+    url = web_url(str(arguments.get("url", "")))
+    outcome = "error" if reply.is_error else "ok"
+    milliseconds = (time.perf_counter() - started) * 1000
+    log.info("%s %s %s %d chars %.0f ms", name, url.host if url else "-", outcome, len(reply.text), milliseconds)

@@ -1,0 +1,148 @@
+"""Builds each part of a running server when it is first needed, and shuts down those that were built."""
+
+from __future__ import annotations
+
+from contextlib import AsyncExitStack
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from .errors import BadInput
+from .settings import Settings
+from .wording import install_hint
+from .workers.pool import Pool
+
+if TYPE_CHECKING:
+    from .browser.renderer import Renderer
+    from .fetcher import Fetcher
+    from .net.chain import Network
+    from .net.guard import Guard
+    from .net.robots import Robots
+    from .reader import Reader
+    from .redis_link import RedisLink
+    from .search.searcher import Searcher
+    from .store.cache import Cache
+    from .store.library import Library
+    from .store.pages import PageCache
+
+
+class Services:
+    """Imports wait until here, because start-up has to be quick."""
+
+    def __init__(self, settings: Settings, workers: int = 2) -> None:
+        self.settings = settings
+        self._closing = AsyncExitStack()
+        self.pool = Pool(workers)
+        self._closing.push_async_callback(self.pool.close)
+
+    def warm_up(self) -> Reader:
+        self.pool.warm_up()
+        return self.reader
+
+    async def close(self) -> None:
+        await self._closing.aclose()
+
+    @cached_property
+    def guard(self) -> Guard:
+        from .net.guard import Guard
+        from .net.policy import Policy
+        from .net.proxies import Proxies
+
+        settings = self.settings
+        policy = Policy(settings.allowed_domains, settings.blocked_domains, settings.allowed_private_hosts)
+        return Guard(policy, Proxies(settings))
+
+    @cached_property
+    def network(self) -> Network:
+        from .net.chain import Network
+        from .net.pacing import Pacer
+        from .net.transport import Transport
+
+        transport = Transport(self.settings, self.guard)
+        self._closing.push_async_callback(transport.close)
+        return Network(
+            self.settings, self.guard.policy, transport, Pacer(self.settings.rate_limit_interval, self.redis)
+        )
+
+    @cached_property
+    def robots(self) -> Robots:
+        from .net.robots import Robots
+
+        return Robots(self.network)
+
+    @cached_property
+    def redis(self) -> RedisLink | None:
+        if not self.settings.cache_redis_url:
+            return None
+        from .redis_link import RedisLink
+
+        link = RedisLink(self.settings.cache_redis_url)
+        self._closing.push_async_callback(link.close)
+        return link
+
+    @cached_property
+    def cache(self) -> Cache | None:
+        if not self.settings.cache_enabled:
+            return None
+        if self.redis:
+            from .store.redis_cache import RedisCache
+
+            return RedisCache(self.redis, self.settings.cache_max_size)
+        from .store.sqlite_cache import SqliteCache
+
+        cache = SqliteCache(self.settings.cache_file, self.settings.cache_max_size)
+        self._closing.push_async_callback(cache.close)
+        return cache
+
+    @cached_property
+    def pages(self) -> PageCache:
+        from .store.pages import PageCache
+
+        return PageCache(self.cache)
+
+    @cached_property
+    def library(self) -> Library | None:
+        if not self.settings.has_library:
+            return None
+        from .store.library import Library
+
+        library = Library(self.settings, self.pool)
+        self._closing.push_async_callback(library.close)
+        return library
+
+    @cached_property
+    def renderer(self) -> Renderer:
+        try:
+            from .browser.renderer import Renderer
+        except ImportError:
+            raise BadInput(f"The browser extra is not installed. {install_hint('browser')}") from None
+
+        renderer = Renderer(self.network, self.guard)
+        self._closing.push_async_callback(renderer.close)
+        return renderer
+
+    @cached_property
+    def fetcher(self) -> Fetcher:
+        from .fetcher import Fetcher
+
+        return Fetcher(self.network, self.robots, self.pool, lambda: self.renderer)
+
+    @cached_property
+    def reader(self) -> Reader:
+        from .reader import Reader
+
+        return Reader(self.network, self.fetcher, self.pool, self.pages, self.library)
+
+    @cached_property
+    def searcher(self) -> Searcher:
+        from .search.embedded import Embedded
+        from .search.provider import SearchProvider
+        from .search.searcher import Searcher
+        from .search.searxng import Searxng
+
+        settings = self.settings
+        providers: list[SearchProvider] = []
+        if settings.searxng_url:
+            providers.append(Searxng(settings.searxng_url, self.network.transport))
+        if settings.search_fallback or not providers:
+            providers.append(Embedded(settings))
+        return Searcher(providers, self.guard.policy, self.cache, settings.cache_ttl)

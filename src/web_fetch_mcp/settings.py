@@ -1,0 +1,139 @@
+"""Settings, from environment variables of the same names in upper case."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from ada_url import URL
+from platformdirs import user_data_path
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    FilePath,
+    NonNegativeInt,
+    PlainValidator,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+    model_validator,
+)
+
+from . import __version__
+from .errors import BadInput
+from .hosts import HostList, split_list
+
+CALL_SECONDS = 49.0  # many clients give up at 60 s, and every call is promised to end within 50
+_PROXY_VARIABLES = ("http_proxy", "https_proxy", "all_proxy", "no_proxy")
+
+
+def _address(*schemes: str) -> BeforeValidator:
+    def check(text: str) -> str:
+        text = text if "://" in text else f"{schemes[0]}://{text}"
+        if not URL.can_parse(text) or URL(text).protocol[:-1] not in schemes:
+            raise ValueError(f"expected a URL that starts with {' or '.join(f'{name}://' for name in schemes)}")
+        return text.rstrip("/")
+
+    return BeforeValidator(check)
+
+
+def _header_value(text: str) -> str:
+    if not (text.isascii() and text.isprintable()):
+        raise ValueError("expected printable ASCII")
+    return text
+
+
+Hosts = Annotated[HostList, PlainValidator(lambda text: HostList.parse(split_list(text)))]
+Endpoint = Annotated[str, _address("http", "https")]
+Proxy = Annotated[str, _address("http", "https", "socks5", "socks5h", "socks")]
+Token = Annotated[SecretStr, BeforeValidator(_header_value)]
+Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    searxng_url: Endpoint | None = None
+    search_fallback: bool = False
+
+    fetch_timeout: PositiveInt = 30_000
+    max_response_size: PositiveInt = 5 * 2**20
+    max_document_size: PositiveInt = 50 * 2**20
+    default_content_size: PositiveInt = 32_768
+    max_content_size: PositiveInt = 102_400
+    follow_cross_domain_redirects: bool = False
+    user_agent: Annotated[str, AfterValidator(_header_value)] = f"Mozilla/5.0 (compatible; web-fetch-mcp/{__version__})"
+    respect_robots_txt: bool = False
+    rate_limit_interval: NonNegativeInt = 500
+
+    allowed_domains: Hosts = HostList()
+    blocked_domains: Hosts = HostList()
+    allowed_private_hosts: Hosts = HostList()
+
+    auto_browser_fallback: bool = False
+    browser_path: FilePath | None = None
+
+    cache_enabled: bool = True
+    cache_ttl: NonNegativeInt = 900
+    cache_max_size: PositiveInt = 50 * 2**20
+    cache_redis_url: Annotated[str, _address("redis", "rediss")] | None = None
+    store_dir: Folder = Field(default_factory=lambda: user_data_path("web-fetch-mcp", appauthor=False))
+    library_enabled: bool | None = None
+    library_max_size: PositiveInt = 500 * 2**20
+    embedding_model: str | None = None
+
+    llm_base_url: Endpoint | None = None
+    llm_model: str | None = None
+    llm_api_key: Token | None = None
+
+    mcp_auth_token: Token | None = None
+    mcp_public_hosts: Hosts = HostList()
+
+    http_proxy: Proxy | None = None
+    https_proxy: Proxy | None = None
+    all_proxy: Proxy | None = None
+    no_proxy: str = ""
+    ssl_cert_file: FilePath | None = None
+
+    @classmethod
+    def load(cls, environment: Mapping[str, str] = os.environ) -> Self:
+        """Raises BadInput, which names the variable but never its value: that may be a secret."""
+        values: dict[str, Any] = {}
+        for name in cls.model_fields:
+            lower_case = environment.get(name) if name in _PROXY_VARIABLES else None
+            if value := (environment.get(name.upper()) or lower_case or "").strip():
+                values[name] = value
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            reason = fault["msg"].removeprefix("Value error, ")
+            raise BadInput(f"{str(fault['loc'][0]).upper()}: {reason}" if fault["loc"] else reason) from None
+
+    @model_validator(mode="after")
+    def _check_pairs(self) -> Self:
+        if bool(self.llm_base_url) != bool(self.llm_model):
+            raise ValueError("LLM_BASE_URL and LLM_MODEL: set both, or neither")
+        return self
+
+    @property
+    def fetch_seconds(self) -> float:
+        return min(self.fetch_timeout / 1000, CALL_SECONDS - 1)
+
+    @property
+    def has_library(self) -> bool:
+        return self.cache_enabled if self.library_enabled is None else self.library_enabled
+
+    @property
+    def cache_file(self) -> Path:
+        return self.store_dir / "cache.sqlite3"
+
+    @property
+    def library_file(self) -> Path:
+        return self.store_dir / "library.sqlite3"
+
+    def reply_size(self, asked: int | None) -> int:
+        return min(asked or self.default_content_size, self.max_content_size)

@@ -1,0 +1,183 @@
+"""Finds pages in the library. FTS5 proposes passages; each page is then scored as a whole. Runs in a worker."""
+
+import json
+import sqlite3
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import closing, suppress
+from functools import cache
+from itertools import accumulate, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from ..hosts import HostList
+from ..net.policy import Peer, Policy
+from ..net.urls import parse_url
+from ..view.excerpts import RELEVANT_SHARE, Quote
+from ..view.passages import Passage
+from ..view.ranking import fused, rarity, saturation
+from ..view.terms import query_terms, terms
+from .database import transaction
+from .library_file import PAGE_SHIFT, opened
+
+# Only the rarest terms propose passages, so that the work does not grow with the library. All terms score them.
+_POSTINGS_BUDGET = 4000
+_PROPOSED_PASSAGES = 400
+_SCORED_PAGES = 50
+_SCORED_PASSAGES = 30  # of one page
+_QUOTED_PASSAGES = 4
+_TITLE_WEIGHT, _TITLE_LENGTH = 0.5, 6
+
+
+class Question(NamedTuple):
+    text: str
+    most_pages: int
+    policy: Policy
+    site: HostList
+    path: str  # that a page's path must start with
+
+
+class Recalled(NamedTuple):
+    url: str
+    title: str
+    published: str
+    fetched: float
+    quotes: list[Quote]  # best first
+
+
+class _PageRow(NamedTuple):
+    url: str
+    peers: str
+    title: str
+    published: str
+    digest: str
+    fetched: float
+    passages: int
+
+
+def recall(path: Path, question: Question, nearest: Sequence[int] = ()) -> tuple[list[Recalled], int]:
+    """The best pages, and how many the library holds. `nearest` are passages ranked by their vectors."""
+    with opened(path) as database:
+        with transaction(database, "DEFERRED"):
+            search = _Search(database, question)
+            by_keyword = search.by_keyword()
+            rankings = [by_keyword, _by_page(islice(filter(search.is_visible, nearest), 40))]
+            best = search.distinct(fused(rankings))
+            found = [search.recalled(page, fused(ranking.get(page, ()) for ranking in rankings)) for page in best]
+        with suppress(sqlite3.OperationalError):  # a full disk must not cost the answer
+            database.executemany("UPDATE pages SET used = ? WHERE id = ?", [(time.time(), page) for page in best])
+        return found, search.page_count
+
+
+class _Search:
+    def __init__(self, database: sqlite3.Connection, question: Question) -> None:
+        self._database = database
+        self._question = question
+        self._page = cache(self._visible_page)
+        self.page_count, passages, term_count = database.execute("SELECT pages, passages, terms FROM total").fetchone()
+        self._passage_length = term_count / (passages or 1) or 1
+        self._page_length = term_count / (self.page_count or 1) or 1
+        self._holders: dict[str, int] = {}
+        self._weights: dict[str, float] = {}
+        for term, weight in query_terms(question.text).items():
+            if row := database.execute("SELECT doc FROM vocabulary WHERE term = ?", (term,)).fetchone():
+                self._holders[term], self._weights[term] = row[0], weight * rarity(row[0], passages)
+
+    def by_keyword(self) -> dict[int, list[int]]:
+        """Pages, best first, each with its best passages."""
+        by_rarity = sorted(self._holders, key=self._holders.__getitem__)
+        totals = accumulate(self._holders[term] for term in by_rarity)
+        rare = by_rarity[: max(1, sum(total <= _POSTINGS_BUDGET for total in totals))]
+        proposed = self._proposed(rare)
+        if len(proposed) < self._question.most_pages and len(rare) < len(by_rarity):
+            proposed = self._proposed(by_rarity[: len(rare) + 1] if proposed else by_rarity)
+        scored = {page: self._score(page, passages) for page, passages in islice(proposed.items(), _SCORED_PAGES)}
+        ranked = sorted(scored.items(), key=lambda item: -item[1][0])
+        return {page: passages for page, (score, passages) in ranked if score >= ranked[0][1][0] * RELEVANT_SHARE}
+
+    def is_visible(self, passage: int) -> bool:
+        return self._page(passage >> PAGE_SHIFT) is not None
+
+    def distinct(self, pages: Iterable[int]) -> list[int]:
+        """One of each text: the same page is often read under several URLs."""
+        by_digest: dict[str, int] = {}
+        for page in pages:
+            by_digest.setdefault(self._row(page).digest, page)
+        return list(by_digest.values())[: self._question.most_pages]
+
+    def recalled(self, page: int, passages: Sequence[int]) -> Recalled:
+        quotes = []
+        for passage in passages[:_QUOTED_PASSAGES]:
+            query = "SELECT start, end, path, lead, tail, text FROM passages WHERE id = ?"
+            start, end, path, lead, tail, text = self._database.execute(query, (passage,)).fetchone()
+            quotes.append(Quote(Passage(start, end, tuple(json.loads(path)), lead, tail), text))
+        row = self._row(page)
+        return Recalled(row.url, row.title, row.published, row.fetched, quotes)
+
+    def _proposed(self, wanted: Sequence[str]) -> dict[int, list[int]]:
+        if not wanted:
+            return {}
+        # Each term is a quoted string, so nothing in the query is FTS syntax. No term holds a quote.
+        match = " OR ".join(f'"{term}"' for term in wanted)
+        query = "SELECT rowid FROM passage_terms WHERE passage_terms MATCH ? ORDER BY bm25(passage_terms)"
+        proposed: defaultdict[int, list[int]] = defaultdict(list)
+        with closing(self._database.execute(query, (match,))) as rows:
+            for count, passage in enumerate(filter(self.is_visible, (row[0] for row in rows))):
+                proposed[passage >> PAGE_SHIFT].append(passage)
+                if count >= _PROPOSED_PASSAGES and len(proposed) >= 2 * self._question.most_pages:
+                    break
+        return proposed
+
+    def _score(self, page: int, proposed: list[int]) -> tuple[float, list[int]]:
+        """The best passage says that the answer is in one place; the whole text and the title, that it is the topic."""
+        row = self._row(page)
+        first = page << PAGE_SHIFT
+        passages = (
+            range(first, first + row.passages) if row.passages <= _SCORED_PASSAGES else proposed[:_SCORED_PASSAGES]
+        )
+        query = f"SELECT rowid, heading, body FROM passage_terms WHERE rowid IN ({','.join(map(str, passages))})"
+        scores, bodies = {}, []
+        for passage, heading, body in self._database.execute(query):
+            scores[passage] = self._bm25(f"{heading} {body}", self._passage_length)
+            bodies.append(body)
+        best = sorted(scores, key=lambda passage: -scores[passage])
+        title = terms(row.title[:300])
+        score = (
+            scores[best[0]]
+            + self._bm25(" ".join(bodies), self._page_length)
+            + _TITLE_WEIGHT * self._bm25(title, _TITLE_LENGTH)
+        )
+        return score, [passage for passage in best if scores[passage] >= scores[best[0]] * 0.6]
+
+    def _bm25(self, text: str, usual_length: float) -> float:
+        counts = Counter(text.split())
+        length = counts.total() / usual_length
+        return sum(
+            weight * saturation(counts[term], length) for term, weight in self._weights.items() if term in counts
+        )
+
+    def _row(self, page: int) -> _PageRow:
+        row = self._page(page)
+        assert row
+        return row
+
+    def _visible_page(self, page: int) -> _PageRow | None:
+        found = self._database.execute(
+            f"SELECT {', '.join(_PageRow._fields)} FROM pages WHERE id = ?", (page,)
+        ).fetchone()
+        if not found:
+            return None
+        row, question = _PageRow(*found), self._question
+        if question.site:
+            url = parse_url(row.url)
+            if not (question.site.covers(url.host, url.port) and url.path.startswith(question.path)):
+                return None
+        return row if question.policy.admits(Peer(*peer) for peer in json.loads(row.peers)) else None
+
+
+def _by_page(passages: Iterable[int]) -> dict[int, list[int]]:
+    pages: defaultdict[int, list[int]] = defaultdict(list)
+    for passage in passages:
+        pages[passage >> PAGE_SHIFT].append(passage)
+    return pages

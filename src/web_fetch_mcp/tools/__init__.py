@@ -1,0 +1,40 @@
+"""The tools, and the one way to call them."""
+
+import asyncio
+import logging
+from collections.abc import Mapping
+from typing import Any
+
+from ..errors import WebFetchError
+from ..settings import Settings
+from ..wording import one_line
+from . import crawl, extract, fetch, recall, search, search_and_fetch
+from .tool import Call, Reply, Tool
+
+TOOLS = (search_and_fetch.TOOL, fetch.TOOL, search.TOOL, crawl.TOOL, recall.TOOL, extract.TOOL)
+log = logging.getLogger(__name__)
+
+
+def offered(settings: Settings) -> list[Tool]:
+    return [tool for tool in TOOLS if tool.is_offered(settings)]
+
+
+async def call_tool(call: Call, name: str, arguments: Mapping[str, Any]) -> Reply:
+    """Every failure becomes a reply."""
+    tools = offered(call.services.settings)
+    try:
+        for tool in tools:
+            if tool.name == name:
+                async with asyncio.timeout(call.seconds):
+                    return await tool.run(call, tool.arguments.parse(arguments))
+        message = (
+            f"There is no tool {one_line(name, 40)!r} with these settings. Use {', '.join(t.name for t in tools)}."
+        )
+    except WebFetchError as error:
+        message = str(error)
+    except TimeoutError:
+        message = f"The call timed out after {call.seconds:g} s. Try again later."
+    except Exception as error:
+        log.exception("%s failed", name)
+        message = f"{name} failed with an internal error ({type(error).__name__}). The server's log has the details."
+    return Reply(message, is_error=True)

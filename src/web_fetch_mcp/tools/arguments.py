@@ -1,0 +1,69 @@
+"""Tool arguments, taken as models really send them, and described in a schema that every client accepts."""
+
+import json
+from collections.abc import Mapping
+from functools import cache
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic.alias_generators import to_camel
+
+from ..errors import BadInput
+from ..hosts import split_list
+from ..wording import one_line
+
+LONGEST_QUERY = 2000
+
+
+def at_most(limit: int) -> AfterValidator:
+    return AfterValidator(lambda count: min(count, limit))
+
+
+def _as_list(value: object) -> object:
+    if isinstance(value, str):
+        value = json.loads(value) if value.startswith('["') or value == "[]" else [value]
+    return [entry for text in value for entry in split_list(str(text))] if isinstance(value, list) else value
+
+
+lower_case = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+Strings = Annotated[list[str], BeforeValidator(_as_list)]
+Words = Annotated[str, Field(max_length=LONGEST_QUERY)]
+Size = Annotated[int | None, Field(ge=0, description="Reply size limit in bytes.")]
+
+
+class Arguments(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+    @classmethod
+    def parse(cls, given: Mapping[str, Any]) -> Self:
+        names = _names(cls)
+        values = {}
+        for name, value in given.items():
+            if (known := names.get(name.replace("_", "").lower())) is None:
+                raise BadInput(
+                    f"Unknown argument {one_line(name, 40)!r}. The arguments are: {', '.join(names.values())}."
+                )
+            if value is not None and not (isinstance(value, str) and not value.strip()):
+                values[known] = value
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            reason = "is required" if fault["type"] == "missing" else fault["msg"].removeprefix("Value error, ")
+            raise BadInput(f"`{fault['loc'][0]}` {reason.replace('Input should', 'should')}.") from None
+
+    @classmethod
+    def flat_schema(cls) -> dict[str, Any]:
+        """No unions, titles or references: some clients reject them, and all pay for them."""
+        schema = cls.model_json_schema()
+        properties = {}
+        for name, field in schema["properties"].items():
+            field = field.get("anyOf", [{}])[0] | field
+            kept = ("type", "items", "enum", "default", "description")
+            properties[name] = {key: field[key] for key in kept if field.get(key) not in (None, [], False)}
+        return {"type": "object", "properties": properties, "required": schema["required"]}
+
+
+@cache
+def _names(model: type[Arguments]) -> dict[str, str]:
+    return {field.alias.lower(): field.alias for field in model.model_fields.values() if field.alias}

@@ -1,0 +1,69 @@
+"""web_recall: passages of pages that were read before."""
+
+from datetime import datetime
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import Field
+
+from ..document import Document
+from ..errors import BadInput
+from ..hosts import HostList
+from ..net.urls import parse_typed_url
+from ..view.block import Block
+from ..view.digest import share_out
+from ..wording import counted
+from .arguments import Arguments, Size, Words, at_most
+from .tool import Call, Reply, Tool
+
+if TYPE_CHECKING:
+    from ..store.library_search import Recalled
+
+_DEFAULT_SIZE = 8192
+
+
+class RecallArguments(Arguments):
+    query: Words
+    max_results: Annotated[int, Field(ge=1, description="Pages."), at_most(20)] = 5
+    site: str | None = Field(None, description="Only this domain, or URLs that start like this.")
+    max_size: Size = _DEFAULT_SIZE
+
+
+async def recall(call: Call, arguments: RecallArguments) -> Reply:
+    from ..store.library_search import Question
+
+    services, site, path = call.services, HostList(), ""
+    assert services.library
+    if arguments.site:
+        url = parse_typed_url(arguments.site.removeprefix("*."))
+        site, path = HostList.parse([url.authority]), url.path
+    question = Question(arguments.query, arguments.max_results, services.guard.policy, site, path)
+    found, held, notes = await services.library.recall(question)
+    if not found:
+        where = " on that site" if site else ""
+        verdict = f"No page{where} in the library matches." if held else "The library is empty."
+        return Reply(" ".join([verdict, *notes, "Use web_search_and_fetch, or read a site with web_crawl."]))
+    size = services.settings.reply_size(arguments.max_size or _DEFAULT_SIZE)
+    opening = "".join(f"Note: {note}\n" for note in notes)
+    blocks, shown = share_out([partial(_block, page) for page in found], size - len(opening.encode()) - 50)
+    if not shown:
+        raise BadInput(f"maxSize {size} leaves no room for a page. Use {max(1000, size * 2)} or more.")
+    closing = f"{counted(len(found) - shown, 'more page')} did not fit maxSize.\n" if shown < len(found) else ""
+    return Reply(opening + blocks + closing)
+
+
+def _block(page: "Recalled", size: int) -> str:
+    fetched = datetime.fromtimestamp(page.fetched).date().isoformat()
+    about = Document("", page.title, published=page.published)
+    return Block(page.url, about, size, fetched=fetched).best_excerpts(page.quotes)
+
+
+TOOL = Tool(
+    "web_recall",
+    "Search the local library of pages that were read or crawled before, offline. Returns the best passages of each "
+    "page, with its URL and the date read.",
+    RecallArguments,
+    recall,
+    is_offered=lambda settings: settings.has_library,
+    reaches_the_web=False,
+)

@@ -1,0 +1,40 @@
+"""What a tool is, whichever front door calls it."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any
+
+from ..document import Picture
+from ..services import Services
+from ..settings import CALL_SECONDS, Settings
+from .arguments import Arguments
+
+Progress = Callable[[float, float | None, str | None], Awaitable[None]]  # done, total, message
+
+
+async def _unheard(done: float, total: float | None, message: str | None) -> None:
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    services: Services
+    progress: Progress = _unheard
+    seconds: float = CALL_SECONDS
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    text: str
+    picture: Picture | None = None
+    is_error: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    name: str
+    description: str
+    arguments: type[Arguments]
+    run: Callable[[Call, Any], Awaitable[Reply]]
+    is_offered: Callable[[Settings], bool] = lambda _: True
+    reaches_the_web: bool = True

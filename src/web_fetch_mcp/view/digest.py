@@ -1,0 +1,25 @@
+"""Several pages in one reply, sharing one size."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from ..errors import BadInput
+from .frontmatter import BOUNDARY_BYTES, bounded
+
+_LEAST_SHARE = 400
+
+
+def share_out(writers: Sequence[Callable[[int], str]], room: int) -> tuple[str, int]:
+    """The blocks, each inside a boundary, and how many there are. What a short one leaves goes to the others."""
+    writers = writers[: max(1, room // _LEAST_SHARE)]
+    room -= BOUNDARY_BYTES * len(writers)
+    blocks: dict[int, str] = {}
+    needs = {}
+    for number, write in enumerate(writers):
+        with suppress(BadInput):  # its header alone is too long
+            needs[number] = len(write(room).encode())
+    for done, number in enumerate(sorted(needs, key=needs.__getitem__)):
+        with suppress(BadInput):
+            blocks[number] = writers[number](room // (len(needs) - done))
+            room -= len(blocks[number].encode())
+    return bounded([blocks[number] for number in sorted(blocks)]), len(blocks)

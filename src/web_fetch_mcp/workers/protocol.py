@@ -1,0 +1,12 @@
+"""What the pool and its workers agree on: pickles, each behind its length."""
+
+import pickle
+import struct
+
+HEADER = struct.Struct("!Q")
+MEMORY_CAP = 1024 * 2**20
+
+
+def framed(message: object) -> bytes:
+    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+    return HEADER.pack(len(data)) + data
