@@ -38,6 +38,7 @@ class Chromium:
         self._users = 0
         self._last_used = 0.0
         self._ready: asyncio.Future[Browser] | None = None
+        self._closing = asyncio.Event()
         self._lives: set[asyncio.Task[None]] = set()
 
     @asynccontextmanager
@@ -55,9 +56,9 @@ class Chromium:
         self._ready = None
 
     async def close(self) -> None:
-        for life in self._lives:
-            life.cancel()
-        await asyncio.gather(*self._lives, return_exceptions=True)
+        self._closing.set()
+        if self._lives:
+            await asyncio.wait(self._lives, timeout=3)  # if it takes longer, it still ends with this process
 
     def _running(self) -> asyncio.Future[Browser]:
         ready = self._ready
@@ -90,13 +91,16 @@ class Chromium:
                 await self._watch(browser, ready)
             if self._ready is ready:
                 self._ready = None
+            with suppress(Exception):
+                await asyncio.wait_for(browser.close(), 5)
 
     async def _watch(self, browser: Browser, ready: asyncio.Future[Browser]) -> None:
         """Returns when the browser is no longer wanted. Until then, ends any renderer that eats memory."""
         session = await browser.new_browser_cdp_session()
         loop = asyncio.get_running_loop()
-        while browser.is_connected():
-            await asyncio.sleep(0.25 if self._users else 1)
+        while browser.is_connected() and not self._closing.is_set():
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._closing.wait(), 0.25)
             if self._users:
                 for process in (await session.send("SystemInfo.getProcessInfo"))["processInfo"]:
                     with suppress(psutil.Error):

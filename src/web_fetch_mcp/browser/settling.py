@@ -40,7 +40,7 @@ class Settling:
         self._last_change, has_scrolled = started, False
         while self._now() < min(deadline, started + _LONGEST_WAIT):
             if look := await self._look(min(screens, 5)):
-                screens -= look["scrolled"]
+                screens -= int(look["scrolled"])
                 if look["scrolled"] or abs(look["size"] - size) > min(20, size // 10):
                     self._last_change = self._now()
                     self._asked.clear()  # what brought new text is worth waiting for again

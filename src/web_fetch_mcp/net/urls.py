@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from publicsuffixlist import PublicSuffixList
 
 LONGEST_URL = 2000
-_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.I)  # `host:8080` has no scheme
+_SCHEME = re.compile(r"https?:|[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.I)  # `host:8080` has no scheme
 _LOCAL_SUFFIXES = (
     ".localhost",
     ".local",
@@ -50,7 +50,8 @@ def parse_url(text: str, base: str | None = None, longest: int = LONGEST_URL) ->
     try:
         url = URL(text, base)
     except ValueError:
-        raise BadInput(f"{one_line(text.rpartition('@')[2], 100)!r} is not a valid URL.") from None
+        shown = re.sub(r"(?<=//).*@", "…@", one_line(text, 300))
+        raise BadInput(f"{shown[:100]!r} is not a valid URL.") from None
     scheme = url.protocol[:-1]
     if scheme not in ("http", "https"):
         raise Refused(f"Only http and https URLs can be read, not {one_line(scheme, 20)}.")

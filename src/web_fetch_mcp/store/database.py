@@ -24,6 +24,8 @@ def connect(path: Path, migrations: Sequence[Migration]) -> sqlite3.Connection:
     database = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
     try:
         is_behind = _version(database, migrations) < len(migrations)
+        if is_behind:
+            database.execute("PRAGMA auto_vacuum = FULL")  # the file then shrinks with its content
         _use_write_ahead_log(database)
         database.executescript("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = OFF;")
         database.execute(f"PRAGMA journal_size_limit = {4 * 2**20}")

@@ -21,6 +21,7 @@ from . import migrations
 from .database import NewerFile, connect, is_damage, scrub, transaction
 
 PAGE_SHIFT = 20  # a passage's id is its page's id, shifted by this, plus its number
+_MERGE = "INSERT INTO passage_terms (passage_terms) VALUES ('optimize')"  # until then, deleted terms stay in the index
 _connections: dict[Path, tuple[int, sqlite3.Connection]] = {}
 
 
@@ -48,7 +49,7 @@ def opened(path: Path) -> Iterator[sqlite3.Connection]:
     try:
         # The user may have moved the file away, as the error below tells them to.
         if path in _connections and not (path.exists() and path.stat().st_ino == _connections[path][0]):
-            _connections.pop(path)[1].close()
+            release(path)
         if path not in _connections:
             database = connect(path, migrations.LIBRARY)
             _connections[path] = (path.stat().st_ino, database)
@@ -59,6 +60,12 @@ def opened(path: Path) -> Iterator[sqlite3.Connection]:
         if is_damage(error):
             raise _damaged(path) from None
         raise StoreError(f"The library at {path} failed: {error}. Check the disk and STORE_DIR.") from None
+
+
+def release(path: Path) -> None:
+    """The last process to let go of the file moves its log into it, so that a copy of that one file is whole."""
+    if path in _connections:
+        _connections.pop(path)[1].close()
 
 
 def write(path: Path, most_bytes: int, readings: Sequence[Reading]) -> None:
@@ -75,15 +82,28 @@ def write(path: Path, most_bytes: int, readings: Sequence[Reading]) -> None:
                 else:
                     database.execute("DELETE FROM pages WHERE url = ?", (reading.url,))
                     _insert(database, reading, rows or _split(reading.document), most_bytes)
-            evict(database, most_bytes)
+            keep_within(database, most_bytes)
 
 
-def evict(database: sqlite3.Connection, most_bytes: int) -> None:
-    oldest = "(SELECT id FROM pages ORDER BY used LIMIT 1)"
-    while database.execute(
-        f"DELETE FROM pages WHERE id = {oldest} AND (SELECT size FROM total) > ?", (most_bytes,)
-    ).rowcount:
-        pass
+def keep_within(database: sqlite3.Connection, most_bytes: int) -> None:
+    """Evicts the least recently used pages. It makes room for many more, since getting space back is slow."""
+    if _used_bytes(database) <= most_bytes:
+        return
+    database.execute(_MERGE)
+    eviction = """DELETE FROM pages WHERE id = (SELECT id FROM pages ORDER BY used LIMIT 1)
+        AND (SELECT size > ? AND pages > 1 FROM total)"""
+    while (used := _used_bytes(database)) > 0.9 * most_bytes:
+        weight, pages = database.execute("SELECT size, pages FROM total").fetchone()
+        if pages <= 1:
+            break
+        while database.execute(eviction, (weight * 0.87 * most_bytes / used,)).rowcount:
+            pass
+        database.execute(_MERGE)
+
+
+def _used_bytes(database: sqlite3.Connection) -> int:
+    sizes = "pragma_page_count, pragma_freelist_count, pragma_page_size"
+    return int(database.execute(f"SELECT (page_count - freelist_count) * page_size FROM {sizes}").fetchone()[0])
 
 
 def erase(path: Path, is_forgotten: Callable[[str], bool]) -> int:
@@ -95,8 +115,7 @@ def erase(path: Path, is_forgotten: Callable[[str], bool]) -> int:
             for url, state in database.execute("SELECT url, state FROM crawls").fetchall():
                 if any(map(is_forgotten, re.findall(r'"(https?://[^"]+)', f'"{url}" {state}'))):
                     database.execute("DELETE FROM crawls WHERE url = ?", (url,))
-            # Deleted terms stay in the index's segments until these are merged.
-            database.execute("INSERT INTO passage_terms (passage_terms) VALUES ('optimize')")
+            database.execute(_MERGE)
         scrub(database)
     return len(doomed)
 
@@ -153,10 +172,7 @@ def _split(document: Document) -> list[_Row]:
 def _insert(database: sqlite3.Connection, reading: Reading, rows: list[_Row], most_bytes: int) -> None:
     document, hops = reading.document, " ".join(reading.hops)
     all_terms = " ".join(f"{row.heading_terms} {row.body_terms}" for row in rows)
-    # What the page takes on disk: its text, its terms, their index, and SQLite's slack.
-    size = (
-        round(1.2 * len(document.markdown.encode()) + 1.8 * len(all_terms.encode())) + 200 * len(rows) + 3 * len(hops)
-    )
+    size = 2 * (len(document.markdown.encode()) + len(all_terms.encode()))  # about what it takes on disk
     if not rows or size > most_bytes:
         return
     about = (reading.url, hops, json.dumps(reading.peers), document.title, document.published, _digest(reading))

@@ -51,9 +51,5 @@ LIBRARY: list[Migration] = [
             DELETE FROM passages WHERE id BETWEEN old.id << 20 AND ((old.id + 1) << 20) - 1;
             DELETE FROM passage_terms WHERE rowid BETWEEN old.id << 20 AND ((old.id + 1) << 20) - 1;
         END""",
-        """CREATE TRIGGER vector_added AFTER INSERT ON vectors
-        BEGIN UPDATE total SET size = size + length(new.vector); END""",
-        """CREATE TRIGGER vector_removed AFTER DELETE ON vectors
-        BEGIN UPDATE total SET size = size - length(old.vector); END""",
     ),
 ]

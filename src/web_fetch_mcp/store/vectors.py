@@ -11,7 +11,7 @@ from ..errors import StoreError
 from ..markdown import LINK_TARGET
 from ..wording import install_hint, one_line
 from .database import transaction
-from .library_file import PAGE_SHIFT, evict, opened
+from .library_file import PAGE_SHIFT, keep_within, opened
 
 if TYPE_CHECKING:
     from fastembed import TextEmbedding
@@ -71,7 +71,7 @@ def embed_some(index: Index) -> bool:
                     "INSERT INTO vectors SELECT NULL, id, ?, ? FROM passages WHERE id = ?",  # it may be gone by now
                     (index.model, vector.astype("<f2").tobytes(), passage),
                 )
-            evict(database, index.most_bytes)
+            keep_within(database, index.most_bytes)
     held.last_embedded = rows[-1][0]
     return True
 

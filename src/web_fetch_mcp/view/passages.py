@@ -11,7 +11,7 @@ from ..wording import one_line
 _TARGET_BYTES = 600  # smaller blocks are joined up to this
 _LARGEST_PROSE = 1100
 _LARGEST_CODE = 8000
-_BLOCK = re.compile(r"^[ \t\r]*+\S.*+(?:\n[ \t\r]*+\S.*+)*+", re.M)
+_BLOCK = re.compile(r"^[^\S\n]*+\S.*+(?:\n[^\S\n]*+\S.*+)*+", re.M)
 _TABLE_HEAD = re.compile(r"^ *\|.*\n *\|[-:| ]+\|\r?\n", re.M)
 _LINE = re.compile(r".++")
 _SENTENCE = re.compile(r"\S.{0,350}?(?:[.!?;](?=\s)|[。！？；][”」）]?|$)|\S.{0,350}(?=\s)|\S.{0,350}")

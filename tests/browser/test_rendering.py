@@ -1,0 +1,145 @@
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.support import documents
+from tests.support.programs import lacking
+from tests.support.site import PROSE, article
+
+JS = Path(__file__).parents[1] / "js"
+LATE = "The late text says that the foot valve keeps the line primed."
+ADD = f"document.querySelector('main').insertAdjacentHTML('beforeend', '<p>{LATE}</p>')"
+FULL = f"<p>{PROSE}</p>" * 10
+
+
+def render(server, site, body, **arguments):
+    return server.fetch(site.add("/", article("Pumps", body)), useBrowser=True, **arguments)
+
+
+def slowly(seconds, body, content_type="text/plain"):
+    return lambda visit: visit.server.closing.wait(seconds) or visit.answer(body, content_type)
+
+
+@pytest.mark.parametrize("source", ["react-app.jsx", "vue-app.js"])
+def test_real_builds(server, site, source):
+    esbuild = JS / "node_modules/.bin/esbuild"
+    if not esbuild.exists():
+        lacking("`npm install --prefix tests/js`")
+    bundle = subprocess.run(
+        [esbuild, source, "--bundle", "--minify", "--jsx=automatic"], cwd=JS, capture_output=True, check=True
+    )
+    site.add("/app.js", bundle.stdout, "text/javascript")
+    site.route("/text", slowly(0.6, PROSE))
+    url = site.add("/", '<!doctype html><div id="app"></div><script src="/app.js"></script>')
+    assert "useBrowser" in server.fetch(url).error
+    reply = server.fetch(url, useBrowser=True)
+    assert (reply.body.strip(), reply.header["note"]) == (f"# Pumps\n\n{PROSE}", "Rendered in the browser.")
+    assert server.fetch(url, useBrowser=True, section="pumps").body == reply.body
+    assert site.count("/text") == 1
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"<script>setTimeout(() => {ADD}, 2500)</script>",
+        f"{FULL}<script>setTimeout(() => {ADD}, 800)</script>",
+        f"{FULL}<script>fetch('/slow').then(() => fetch('/slow?2')).then(() => {ADD})</script>",
+        f"{FULL}<b></b><script>setInterval(() => fetch('/slow?' + Date.now(), "
+        f"document.querySelector('b').innerText = Date.now()), 100); {ADD}</script>",
+        f"{FULL}<script>fetch('/long-poll'); {ADD}</script>",
+        f"{FULL}<div style='height:9000px'></div><hr><div style='height:9000px'></div>"
+        f"<script>new IntersectionObserver(([e]) => e.isIntersecting && fetch('/slow')"
+        f".then(() => {ADD})).observe(document.querySelector('hr'))</script>",
+        f"<x-card>keeps the line primed.</x-card><script>document.querySelector('x-card')"
+        f".attachShadow({{mode: 'open'}}).innerHTML = '<p>{LATE[:-22]}<slot></slot></p>'</script>",
+        "<iframe src='/frame'></iframe>",
+        f"<script>alert(1); confirm(2); window.open('/popup'); {ADD}</script>"
+        "<a download href='/slow'></a><script>document.querySelector('a').click()</script>",
+    ],
+    ids=["late", "timer", "requests", "polling", "long poll", "scrolling", "shadow root", "frame", "dialogs"],
+)
+def test_it_waits_for_the_content(server, site, body):
+    site.route("/slow", slowly(0.5, "done"))
+    site.route("/long-poll", lambda visit: visit.hang(60))
+    site.add("/frame", f"<p>{LATE}</p>")
+    reply = render(server, site, body, mode="full")
+    assert LATE in reply.body
+    assert reply.header["note"] == "Rendered in the browser."
+    assert site.count("/popup") == 0
+
+
+def test_an_endless_feed_stops_and_says_so(server, site):
+    more = f"<script>onscroll = () => {ADD.replace('<p>', '<p style=height:900px>')}</script>"
+    assert "may be more" in render(server, site, f"<div style='height:3000px'>{FULL}</div>{more}").header["note"]
+
+
+def test_computed_styles_decide_what_is_hidden(server, site):
+    ways = [
+        "display:none",
+        "visibility:hidden",
+        "opacity:0",
+        "font-size:0",
+        "position:absolute;left:-9999px",
+        "height:0;overflow:hidden",
+        "color:transparent",
+    ]
+    site.add(
+        "/site.css",
+        "".join(f".k{n}{{{way}}}" for n, way in enumerate(ways)) + "p[hidden].shown{display:block}",
+        "text/css",
+    )
+    hidden = "".join(f"<p class=k{n}>CANARY{n}</p>" for n in range(len(ways)))
+    kept = "<div role=tabpanel class=k0>second tab</div><details><summary>Why?</summary>closed details</details>"
+    kept += "<p hidden class=shown>restyled</p>"
+    code = "<pre>\n\n  indented &lt;b&gt;</pre>"
+    code += "<img src='/picture.png' alt='Terminals'><video src='/film.mp4' autoplay></video>"
+    body = render(server, site, f"<link rel=stylesheet href=/site.css>{FULL}{hidden}{kept}{code}", mode="full").body
+    assert "CANARY" not in body
+    assert all(text in body for text in ("second tab", "closed details", "restyled", "  indented <b>", "![Terminals]"))
+    assert site.count("/picture.png") + site.count("/film.mp4") == 0
+
+
+def test_a_scripts_route_is_part_of_the_address(server, site):
+    url = site.add(
+        "/", article("Pumps", f"{FULL}<script>document.querySelector('h1').innerText = location.hash</script>")
+    )
+    assert "/valves" in server.fetch(f"{url}#/valves", useBrowser=True).body
+    assert "/seals" in server.fetch(f"{url}#/seals", useBrowser=True).body
+
+
+def test_errors_stay_errors_and_a_pdf_is_simply_read(server, site):
+    assert "404" in server.fetch(f"{site.url}/missing", useBrowser=True).error
+    assert (
+        "bot check"
+        in server.fetch(
+            site.add("/check", "<title>Just a moment...</title><p>Verify you are human"), useBrowser=True
+        ).error
+    )
+    assert (
+        "useBrowser"
+        not in server.fetch(site.add("/shell", "<div id=app></div><script></script>"), useBrowser=True).error
+    )
+    pdf = site.add("/manual", documents.pdf([("Wiring", "Connect it.")]), "application/pdf")
+    assert "Connect it." in server.fetch(site.redirect("/latest", pdf), useBrowser=True).body
+
+
+def test_the_fallback(start, site):
+    server, filling = start(AUTO_BROWSER_FALLBACK="true", ALLOWED_PRIVATE_HOSTS=site.address), f"<script>{ADD}</script>"
+    site.route(
+        "/picky",
+        lambda visit: visit.answer(
+            article("Pumps", filling), status=200 if "Upgrade-Insecure-Requests" in visit.headers else 403
+        ),
+    )
+    for url in (
+        site.add("/shell", f"<main></main>{filling}"),
+        site.add("/thin", article("Pumps", filling)),
+        f"{site.url}/picky",
+    ):
+        reply = server.fetch(url)
+        assert (LATE in reply.body, "browser" in reply.header["note"]) == (True, True)
+    assert "note" not in server.fetch(site.add("/full", article("Pumps", FULL))).header
+    assert "404" in server.fetch(f"{site.url}/missing").error
+    assert "Refused" in server.fetch(site.redirect("/private", "http://127.0.0.1:9/")).error
+    assert [site.count(path) for path in ("/full", "/missing", "/private")] == [1, 1, 1]

@@ -1,0 +1,110 @@
+import base64
+import io
+import json
+import zipfile
+
+import pytest
+from PIL import Image
+
+from tests.support import documents
+from tests.support.site import PROSE
+
+BYTES = "application/octet-stream"
+SECTIONS = [("Wiring", "Connect the float switch."), ("Priming", "先给泵体灌满水。")]
+
+
+@pytest.mark.parametrize("make", [documents.pdf, documents.word, documents.slides, documents.epub])
+def test_documents_are_known_by_content_and_have_sections(server, site, make):
+    url = site.add("/download", make(SECTIONS), BYTES)
+    section = server.fetch(url, section="priming").body
+    assert "先给泵体灌满水。" in section
+    assert "float switch" not in section
+    assert "float switch" in server.fetch(url, query="switches").body
+
+
+def test_a_workbook(server, site):
+    url = site.add("/", documents.workbook([["Model", "Flow"], ["P|1", 8.5]]), "text/html")
+    assert server.fetch(url, section="Models").body.splitlines()[2:5] == [
+        "| Model | Flow |",
+        "| --- | --- |",
+        "| P\\|1 | 8.5 |",
+    ]
+
+
+def test_pdf_pages_are_addressable_and_scans_are_named(server, site):
+    url = site.add("/", documents.pdf([SECTIONS[0], None, SECTIONS[1]]), "application/pdf")
+    reply = server.fetch(f"{url}#page=3&zoom=100")
+    assert reply.body.startswith("[Page 3]")
+    assert "float" not in reply.body
+    assert reply.header["title"] == "Pump manual"
+    assert "No text on 1 page (2)" in reply.header["note"]
+    assert "Page 3" in server.fetch(url, query="灌满").body.splitlines()[0]
+
+
+def test_a_500_page_pdf(server, site):
+    pages = [(f"Part {number}", *(f"{PROSE[:70]} {number}.{line}" for line in range(40))) for number in range(1, 501)]
+    assert "500.39" in server.fetch(site.add("/", documents.pdf(pages), BYTES) + "#page=500").body
+
+
+def zip_bomb():
+    with zipfile.ZipFile(io.BytesIO(documents.word(SECTIONS))) as original:
+        members = {name: original.read(name) for name in original.namelist()}
+    return documents.archive(members | {"word/document.xml": b" " * 300_000_000})
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: documents.pdf([None]), "scanned"),
+        (lambda: documents.pdf(SECTIONS, password="secret"), "encrypted"),
+        (lambda: documents.pdf(SECTIONS)[:900], "damaged or cut short"),
+        (lambda: documents.word(SECTIONS)[:9000], "damaged or cut short"),
+        (lambda: documents.archive({"a.txt": "a"}), "archive"),
+        (zip_bomb, "zip bomb"),
+        (lambda: documents.picture((300, 300))[:3000], "damaged or cut short"),
+        (lambda: b"<rss version='2.0'>", "feed"),
+    ],
+)
+def test_a_bad_document_costs_one_call(server, site, make, cause):
+    assert cause in server.fetch(site.add("/bad", make(), BYTES)).error
+    assert server.fetch(site.add("/good", "fine", "text/plain")).body == "fine"
+
+
+def test_a_document_past_the_limit_is_refused(start, site):
+    server = start(MAX_DOCUMENT_SIZE=20_000, MAX_RESPONSE_SIZE=1000)
+    assert "float switch" in server.fetch(site.add("/small", documents.pdf(SECTIONS), BYTES)).body
+    assert "MAX_DOCUMENT_SIZE" in server.fetch(site.add("/large", documents.word(SECTIONS), BYTES)).error
+
+
+def test_images_come_as_they_are_or_small_enough(server, site):
+    small = documents.picture((40, 30))
+    for _ in ("downloaded", "cached"):
+        (block,) = server.fetch(site.add("/small", small, BYTES)).images
+        assert (block.mime_type, base64.b64decode(block.data)) == ("image/png", small)
+    reply = server.fetch(site.add("/large", documents.picture((3000, 1500)), "image/png"))
+    assert len(reply.images[0].data) <= 1_000_000
+    assert Image.open(io.BytesIO(base64.b64decode(reply.images[0].data))).width <= 2000
+    assert "3000×1500" in reply.header["note"]
+
+
+RSS = """<?xml version="1.0" encoding="gbk"?><rss version="2.0"><channel><title>水泵新闻</title>
+<item><title>Firmware 2</title>
+<link>/fw2</link><pubDate>Tue, 03 Mar 2026 10:00:00 GMT</pubDate><description><![CDATA[<p>Fixes <b>the</b> alarm.</p>]]>
+</description></item></channel></rss>""".encode("gbk")
+ATOM = """<feed xmlns="http://www.w3.org/2005/Atom"><title>水泵新闻</title>
+<entry><title>Firmware 2</title><link href="/fw2"/>
+<updated>2026-03-03T10:00:00Z</updated><content type="html">Fixes &lt;b>the&lt;/b> alarm.</content></entry></feed>"""
+ITEM = {
+    "id": "1",
+    "title": "Firmware 2",
+    "url": "/fw2",
+    "date_published": "2026-03-03T10:00:00Z",
+    "content_html": "Fixes <b>the</b> alarm.",
+}
+JSON_FEED = json.dumps({"version": "https://jsonfeed.org/version/1.1", "title": "水泵新闻", "items": [ITEM]})
+
+
+@pytest.mark.parametrize("feed", [RSS, ATOM, JSON_FEED], ids=["rss", "atom", "json"])
+def test_feeds(server, site, feed):
+    expected = f"# 水泵新闻\n\n## [Firmware 2]({site.url}/fw2)\n\n2026-03-03\n\nFixes **the** alarm.\n\n"
+    assert server.fetch(site.add("/feed", feed, "text/plain")).body == expected

@@ -1,0 +1,136 @@
+import gzip
+import re
+
+import pytest
+
+from tests.support.client import over_stdio, run_command
+from tests.support.programs import need_path
+from tests.support.site import PROSE, article
+from web_fetch_mcp.services import Services
+from web_fetch_mcp.settings import Settings
+from web_fetch_mcp.tools import call_tool
+from web_fetch_mcp.tools.tool import Call
+
+
+def page(title, *links):
+    return article(title, f"<p>{PROSE} About {title}.</p>" + "".join(f'<a href="{link}">{link}</a> ' for link in links))
+
+
+def any_page(visit):
+    visit.answer(page(visit.path))
+
+
+def read_paths(reply, site):
+    assert not reply.is_error, reply.text
+    listed = reply.text.partition("Read:\n")[2].partition("\n\n")[0]
+    return re.findall(rf"\({re.escape(site.url)}(\S+)\)", listed)
+
+
+def sitemap(kind, *urls):
+    return f"<{kind}>{''.join(f'<url><loc>{url}</loc></url>' for url in urls)}</{kind}>"
+
+
+def test_pages_come_from_every_source_and_stay_in_scope(server, site, new_site):
+    other, site.fallback = new_site(), any_page
+    links = (
+        "/docs/linked",
+        "/docs/linked#top",
+        "/docs/closed",
+        "/blog/",
+        "/docs/logo.png",
+        "/docs/moved",
+        "/docs/gone",
+        f"{other.url}/docs/",
+    )
+    site.add("/docs", page("Start", *links))
+    site.add("/robots.txt", f"User-agent: *\nDisallow: /docs/closed\nSitemap: {site.url}/index.xml\n", "text/plain")
+    site.add("/index.xml", sitemap("sitemapindex", f"{site.url}/part.xml.gz", f"{site.url}/index.xml"), "text/xml")
+    site.add(
+        "/part.xml.gz",
+        gzip.compress(sitemap("urlset", f"{site.url}/docs/mapped?a=1&amp;b=2", f"{site.url}/shop").encode()),
+        "application/gzip",
+    )
+    site.add("/llms.txt", "# Site\n\n- [Listed](/docs/listed.md)\n- [Again](/docs/linked.md)\n", "text/plain")
+    site.redirect("/docs/moved", "/blog/moved")
+    site.add("/docs/gone", "", status=404)
+    progress = []
+    reply = server.call("web_crawl", url=f"{site.url}/docs", progress=progress)
+    assert sorted(read_paths(reply, site)) == ["/docs", "/docs/linked", "/docs/listed.md", "/docs/mapped?a=1&b=2"]
+    assert all(
+        part in reply.text for part in ("Nothing remains.", "robots.txt disallows 1.", "HTTP 404", "redirects out of")
+    )
+    assert PROSE not in reply.text
+    assert not {visit.path for visit in site.visits} & {
+        "/docs/closed",
+        "/blog/",
+        "/blog/moved",
+        "/shop",
+        "/docs/logo.png",
+    }
+    assert other.connections == 0
+    assert progress[-1][0] == 4
+    assert server.call("web_recall", query="mapped", site=site.url).pages
+
+
+def test_a_crawl_lists_ranks_and_carries_on_in_another_process(store, site):
+    names = [f"topic-{letter}" for letter in "abcdefgh"] + ["priming-the-pump"]
+    site.fallback, url = any_page, site.add("/", page("Start", *names))
+    with over_stdio(store) as server:
+        listed = server.call("web_crawl", url=url, maxPages=0)
+        assert (read_paths(listed, site), listed.text.count("\n- ")) == ([], 10)
+        best = server.call("web_crawl", url=url, maxPages=1, query="how to prime")
+        assert read_paths(best, site) == ["/priming-the-pump"]
+        assert "9 remain" in best.text
+    done = run_command(store, "crawl", url, "--max-pages", "1000")
+    assert "Read 9 pages" in done.stdout
+    assert "10 in all. Nothing remains." in done.stdout
+    assert " pages" in done.stderr
+    assert all(site.count(f"/{name}") == 1 for name in names)
+
+
+def test_endless_sites_end(server, site):
+    def calendar(visit):
+        year, month = map(int, visit.path.split("/")[2:4])
+        visit.answer(page(visit.path, f"/calendar/{year + month // 12}/{month % 12 + 1:02}"))
+
+    site.fallback = lambda visit: (
+        calendar(visit) if "calendar/2" in visit.path else visit.answer(page(visit.path, "deeper/"))
+    )
+    site.route("/shop", lambda visit: visit.answer(page(visit.path, f"{visit.path}&x=1", f"{visit.path}&y=2")))
+    reply = server.call(
+        "web_crawl", url=site.add("/", page("Start", "/calendar/2026/01", "/shop?a=1", "/about")), maxPages=500
+    )
+    assert "Nothing remains" in reply.text
+    assert "endless" in reply.text
+    assert "/about" in read_paths(reply, site)
+    assert len(site.visits) < 35
+
+
+def test_an_unreachable_robots_txt_closes_the_site(server, site):
+    site.add("/robots.txt", "", status=500)
+    assert "robots.txt" in server.call("web_crawl", url=site.add("/", page("Start"))).error
+    assert site.count("/") == 0
+
+
+@pytest.mark.anyio
+async def test_crawl_delay_is_kept_and_the_call_still_returns(store, site):
+    site.add("/robots.txt", "User-agent: *\nCrawl-delay: 600\n", "text/plain")
+    url = site.add("/", page("Start", "/a", "/b"))
+    services = Services(Settings.load({name: str(value) for name, value in store.items()}))
+    try:
+        reply = await call_tool(Call(services, seconds=14), "web_crawl", {"url": url})
+    finally:
+        await services.close()
+    assert "Read 1 page" in reply.text
+    assert "asks for 600 s between pages. 2 remain" in reply.text
+    assert [visit.path for visit in site.visits] == ["/robots.txt", "/"]
+
+
+def test_all_of_the_python_manual(store, start, site):
+    folder = need_path("/usr/share/doc/python3.11/html", "python3.11-doc")
+    site.serve_folder(folder)
+    assert "Nothing remains" in run_command(store, "crawl", f"{site.url}/index.html", "--max-pages", "1000").stdout
+    assert {f"/library/{file.name}" for file in folder.glob("library/*.html")} <= {visit.path for visit in site.visits}
+    server = start()
+    for question, answer in (("cancel a coroutine after a timeout", "asyncio"), ("read a TOML file", "tomllib")):
+        assert any(answer in page.header["url"] for page in server.call("web_recall", query=question).pages[:3])
