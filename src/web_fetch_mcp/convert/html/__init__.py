@@ -1,4 +1,4 @@
-"""HTML to a Document: what a reader sees (`visibility`), the part that matters (`selection`), as Markdown (`render`)."""
+"""HTML to a Document. `reader` has the steps in order, and each step is a module."""
 
 from web_fetch_mcp.convert.html.reader import fragment_markdown, page_data, page_links, read_html
 

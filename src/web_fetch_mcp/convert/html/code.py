@@ -9,7 +9,7 @@ from web_fetch_mcp.convert.html.page import Page, child_elements, replace
 
 # Code that is not in a <pre>: Doxygen, GitHub, SyntaxHighlighter, CodeMirror, Monaco, and <code> styled as a block.
 _OTHER_BLOCKS = (
-    "xmp, listing, plaintext, div.fragment:has(> .line), table.js-file-line-container, .syntaxhighlighter td.code,"
+    "xmp, listing, plaintext, div.fragment:has(> .line), table.js-file-line-container, .syntaxhighlighter .container,"
     ".CodeMirror-code, .cm-content, .view-lines, .crayon-pre, .urvanov-syntax-highlighter-pre, .enlighter,"
     "div.code-block:not(:has(pre, p)), div > code:only-child:has(br), code[style*='white-space'][style*=pre]:has(br)"
 )
@@ -17,10 +17,11 @@ _GUTTERS = (
     ".linenos, .lineno, .linenodiv, .line-numbers-rows, .line-numbers-wrapper, .pre-numbering, .hljs-ln-numbers,"
     ".rouge-gutter, td.gutter, td.blob-num, .lntd:first-child, .CodeMirror-gutter-wrapper, .cm-gutters, .crayon-nums,"
     ".code-snippet__line-index, .src-line-numbers, .example-line-numbers, .react-syntax-highlighter-line-number,"
-    "pre .ln, pre .lnt, pre .gutter, pre :is([class*=line-n i], [class*=linen i], [data-nosnippet])"
+    "pre .ln, pre .lnt, pre .gutter, pre :is([class*=line-n i], [class*=linen i], [data-nosnippet], [style*=user-select])"
 )
 _CHROME = (
-    "pre button, pre [role=button], clipboard-copy, button[class*=copy i], .copybtn, .copy-button, .copy-code-button,"
+    "pre button, pre [role=button], pre + button, clipboard-copy, .copy-btn,"
+    "button:is([class*=copy i], [aria-label*=copy i], [title*=copy i]), .copybtn, .copy-button, .copy-code-button,"
     ".hljs-button, .code-toolbar > .toolbar, .cnblogs_code_toolbar, .fragment .ttc, pre .tooltip, a.test-arrow,"
     "[class*=language-] > span.lang, pre .twoslash-popup-container"
 )
@@ -53,9 +54,9 @@ def simplify_code(page: Page) -> None:
     inner = set(page.select("pre pre"))
     for block in blocks:
         if block not in inner:
-            language = _language(block)
+            inside = list(islice(block.iter_elements(("code", "pre")), 1))
             block.text = _text(block)
-            block.attrs["lang"] = language
+            block.attrs["lang"] = _language([*inside, block], block)
 
 
 def _leave_numbering_table(table: Element) -> None:
@@ -68,13 +69,13 @@ def _leave_numbering_table(table: Element) -> None:
         replace(table, cells[0])
 
 
-def _language(block: Element) -> str:
-    own = [*islice(block.iter_elements(("code", "pre")), 1), block]
+def _language(own: list[Element], block: Element) -> str:
+    """From the block's own elements, or else from a wrapper that holds no other block."""
     holders = own + [holder for holder in islice(block.ancestors, 4) if isinstance(holder, Element)]
     for holder in holders:
         named = _LANGUAGE.search(holder.attr("class") or "")
         language = named[1] if named else next(filter(None, map(holder.attr, _LANGUAGE_ATTRIBUTES)), "")
-        if language and (holder in own or len(holder.select("pre")) == 1):
+        if language and (holder in own or len(list(islice(holder.iter_elements("pre"), 2))) == 1):
             break
     else:
         marks = " ".join(f"{holder.attr('class', '')} {holder.attr('lang', '')}" for holder in holders[: len(own) + 2])

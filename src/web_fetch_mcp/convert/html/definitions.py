@@ -6,10 +6,10 @@ from web_fetch_mcp.convert.html.page import Page, child_elements, make, one_line
 
 SIGNATURE = "data-signature"  # an attribute that only this module sets
 
-_TERMS = "dl[class] > dt[id], dt.sig, dt.hdlist1[id], .variablelist > dt, .variablelist > dl > dt, dt:has(> a[id], > a[name])"
+_TERMS = "dt[id], dt.sig, .variablelist > dt, .variablelist > dl > dt, dt:has(> a[id], > a[name])"
 _NOT_DEFINITIONS = ".toc dt, .footnote > dt, .citation > dt, .index dt"
 _ORNAMENTS = (
-    ".headerlink, .viewcode-link, .rightside, .out-of-band, a.srclink, .sub-heading > .src, summary.hideme,"
+    ".headerlink, .viewcode-link, .rightside, .anchor:has(+ .code-header), .out-of-band, a.srclink, .sub-heading > .src, summary.hideme,"
     ".code-header .tooltip, .notable-traits, .memtitle > .permalink, .mw-editsection, td.memSeparator"
 )
 _IN_SIGNATURE = ".headerlink, a.anchor, a.permalink, a.id_link, a.reference.external:has(> .viewcode-link)"
@@ -20,19 +20,21 @@ def mark_definitions(page: Page) -> None:
     for forged in page.select(f"[{SIGNATURE}]"):
         del forged.attrs[SIGNATURE]
     others = set(page.select(_NOT_DEFINITIONS))
-    for term in page.select(_TERMS):
+    for term in page.outermost(_TERMS):
         if term not in others:
             page.remove(_IN_SIGNATURE, term)
             _mark(term, as_code=term.has_class("sig") or bool(page.select(".descname, .sig-name", term)))
-    for header in page.select(".code-header"):  # rustdoc
+    for header in page.outermost(".code-header"):  # rustdoc
         _mark(header)
-    for header in page.select("td > p.func_signature"):  # DocBook tables of functions
+    for header in page.outermost("td > p.func_signature"):  # DocBook tables of functions
         _mark(header)
-    for title in page.select("h2.memtitle"):  # Doxygen
+    for title in page.select(".headertitle > div.title"):  # Doxygen
+        title.tag = "h1"
+    for title in page.select("h2.memtitle"):
         _mark_member(title, _next_element(title), ".memproto")
     for title in page.select("section.detail > h3"):  # Javadoc
         _mark_member(title, title.parent, ".member-signature")
-    for declaration in page.select(".type-signature, .memproto, .member-signature"):
+    for declaration in page.outermost(".type-signature, .memproto, .member-signature"):
         _flatten(declaration)
     for grid in page.select("div.summary-table"):
         _make_table(grid)

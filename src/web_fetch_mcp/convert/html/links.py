@@ -21,8 +21,8 @@ _NESTED_PARENTHESES = re.compile(r"[^()]*+(?:\([^()]*+\)[^()]*+)*+")
 
 def list_links(page: Page) -> list[tuple[str, str]]:
     labels: dict[str, str] = {}
-    for link in page.select("a[href], frame[src]"):
-        target = page.resolve(link.attr("href") or link.attr("src") or "")
+    for link in page.select("a[href]"):
+        target = page.resolve(link.attr("href") or "")
         if target.startswith(("http://", "https://")) and not labels.get(target):
             image = link.select_one("img[alt]")
             label = " ".join(link.stripped_strings) if link.select_one("div, p, br") else link.text.strip()
@@ -48,10 +48,10 @@ def settle_images(page: Page) -> None:
 
 
 def _is_icon(image: Element) -> bool:
-    sizes = [int(size) for name in ("width", "height") if (size := image.attr(name, "")[:6]).isdecimal()]
+    sizes = [int(size) for name in ("width", "height") if (size := (image.attr(name) or "")[:6]).isdecimal()]
     is_lazy = image.attr("data-src") is not None  # the size may be the placeholder's
     return bool(sizes and max(sizes) <= LARGEST_ICON and not is_lazy) or bool(
-        _DECORATION.search(image.attr("class", ""))
+        _DECORATION.search(image.attr("class") or "")
     )
 
 

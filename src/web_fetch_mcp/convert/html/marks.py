@@ -1,4 +1,4 @@
-"""Marks that carry structure through the Markdown renderer. The parser lets no NUL through, so no page can forge one."""
+"""Marks that carry structure through the Markdown renderer. No page can forge one: the parser lets no NUL through."""
 
 import re
 

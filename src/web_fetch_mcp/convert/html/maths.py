@@ -35,10 +35,10 @@ def write_maths_as_tex(page: Page) -> None:
         page.remove(_MATHJAX_OUTPUT)
     for script in scripts:
         _write(script, script.text, "display" in (script.attr("type") or ""))
-    for element in page.select(_IN_ATTRIBUTE):
+    for element in page.outermost(_IN_ATTRIBUTE):
         tex = element.attr("data-tex") or element.attr("data-formula") or element.attr("data-latex") or ""
         _write(element, tex, element.tag != "span")
-    for element in page.select(_DRAWN):  # outermost first; the inner matches then change a detached tree
+    for element in page.outermost(_DRAWN):
         if math := element if element.tag == "math" else element.select_one("math"):
             is_display = math.attr("display") == "block" or element.has_class("katex-display")
             _write(element, _source(math) or _translate(math, 0), is_display)

@@ -8,9 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from web_fetch_mcp.convert.html.features import SEPARATOR, Features, Floats, Indices
+from web_fetch_mcp.convert.html.features import SEPARATOR, Features
+from web_fetch_mcp.convert.html.regions import Floats, Indices
 
 MODEL_FILE = Path(__file__).with_name("model.npz")
+STEPS = 3
+NEARBY = 8  # regions on each side that a region hears from, whatever their place in the tree
 UNKNOWN, END = 0, 1  # the first two rows of a table of words
 
 
@@ -31,9 +34,9 @@ class Graph(NamedTuple):
     text_words: Bags  # for each block
     first_block: Indices
     neighbours: Indices  # parent, previous sibling, following sibling
-    after: Indices
-    weight: Floats  # in the mean of the regions that hold it
-    weight_inside: Floats
+    weight: Floats  # in a mean over several regions
+    bounds: Indices  # of three runs of regions: those just before it, itself with those inside, and those just after
+    run_weights: Floats
     by_closing: Indices  # the regions in the order in which they end
     closed_before: Indices
     depth: Floats
@@ -71,14 +74,14 @@ def forward(weights: Mapping[str, Any], graph: Graph, arrays: Arrays) -> Any:
     names = arrays.add_up(arrays.add_up(weights["name_table"], graph.name_words), graph.names) * graph.name_scale
     openings = arrays.take(arrays.add_up(weights["text_table"], graph.text_words), graph.first_block)
     state = arrays.activate(layer("input", arrays.join([graph.measures, names, openings])))
-    for step in range(sum(name.startswith("send") for name in weights) // 2):
-        message = state @ weights[f"send{step}"] + weights[f"send{step}_bias"]
+    for step in range(STEPS):
+        message = layer(f"send{step}", state)
         beside = arrays.take(message, graph.neighbours).reshape(len(message), -1)
-        weighted = arrays.running_sum(message * graph.weight)
-        inside = (arrays.take(weighted, graph.after) - weighted[:-1]) / graph.weight_inside
+        sums = arrays.take(arrays.running_sum(message * graph.weight), graph.bounds).reshape(len(message), 4, -1)
+        runs = ((sums[:, 1:] - sums[:, :-1]) / graph.run_weights).reshape(len(message), -1)
         closed = arrays.take(arrays.running_sum(arrays.take(message, graph.by_closing)), graph.closed_before)
         around = (arrays.running_sum(message)[1:] - closed) / graph.depth
-        state = state + arrays.activate(layer(f"receive{step}", arrays.join([state, beside, inside, around])))
+        state = state + arrays.activate(layer(f"receive{step}", arrays.join([state, beside, runs, around])))
     return layer("output", state)[:, 0]
 
 
@@ -87,29 +90,30 @@ def vocabulary(words: list[str]) -> dict[str, int]:
 
 
 def to_graph(features: Features, name_rows: Mapping[str, int], text_rows: Mapping[str, int]) -> Graph:
-    tree = features.tree
-    index = np.arange(len(tree.start))
+    regions = features.regions
+    index = np.arange(len(regions.start))
     # Every region gets the empty name, which is the last, so that a block outside any element has a bag too.
     name_words = _word_bags([*features.name_words, SEPARATOR], name_rows)
-    owners = np.concatenate([index, features.element_regions])
+    owners = np.concatenate([index, regions.of_element])
     names = np.concatenate([np.full(len(index), len(name_words.offsets) - 1), features.element_names])
     name_counts = np.bincount(owners)
     weight = np.full(len(index), 0.5)
-    weight[tree.leaves] += np.sqrt(features.sizes) / 2
+    weight[regions.of_block] += np.sqrt(features.sizes) / 2
     running = np.concatenate([[0], weight.cumsum()])
-    by_closing = tree.after.argsort(kind="stable")
-    closed_before = tree.after[by_closing].searchsorted(index, side="right")
+    bounds = np.stack([index - NEARBY, index, regions.after, regions.after + NEARBY], axis=1).clip(0, len(index))
+    by_closing = regions.after.argsort(kind="stable")
+    closed_before = regions.after[by_closing].searchsorted(index, side="right")
     return Graph(
         measures=features.measures,
         name_words=name_words,
         names=Bags(names[owners.argsort(kind="stable")], name_counts.cumsum() - name_counts),
         name_scale=_column(name_counts**-0.5),
         text_words=_word_bags(features.text_words, text_rows),
-        first_block=tree.start,
-        neighbours=np.stack([tree.parent, tree.previous, tree.following], axis=1).ravel(),
-        after=tree.after,
+        first_block=regions.start,
+        neighbours=np.stack([regions.parent, regions.previous, regions.following], axis=1).ravel(),
         weight=_column(weight),
-        weight_inside=_column(running[tree.after] - running[:-1]),
+        bounds=bounds.ravel(),
+        run_weights=np.maximum(np.diff(running[bounds]), 0.5, dtype=np.float32)[:, :, None],
         by_closing=by_closing,
         closed_before=closed_before,
         depth=_column(index + 1 - closed_before),
@@ -136,7 +140,7 @@ class Model:
     def chances(self, features: Features) -> Floats:
         """For each block, the chance that it is main content."""
         odds = forward(self._weights, to_graph(features, self._name_rows, self._text_rows), Arrays())
-        chances: Floats = 0.5 + 0.5 * np.tanh(odds[features.tree.leaves] / 2)
+        chances: Floats = 0.5 + 0.5 * np.tanh(odds[features.regions.of_block] / 2)
         return chances
 
 

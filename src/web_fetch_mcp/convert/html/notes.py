@@ -73,6 +73,7 @@ def quote_callouts(page: Page) -> None:
         if callout.tag not in ("div", "aside", "section", "details") or callout.closest("blockquote, table"):
             continue
         callout.tag = "blockquote"
+        callout.remove("td[rowspan]:first-child > img")  # DocBook's icon
         title = callout.select_one(_CALLOUT_TITLES)
         kind = _CALLOUT_KIND.search(callout.attr("class") or "")
         if title and title.text.strip():

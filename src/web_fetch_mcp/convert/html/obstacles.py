@@ -2,7 +2,7 @@
 
 import re
 
-from web_fetch_mcp.convert.html.page import Page, one_line, text_size
+from web_fetch_mcp.convert.html.page import Page, has_more_text, one_line, text_size
 from web_fetch_mcp.errors import BotCheck, ScriptShell
 
 LONGEST_CHECK = 1500  # characters of visible text; anything longer is a page, whatever it says
@@ -51,7 +51,7 @@ class Obstacles:
 
     def check(self, *, rendered: bool) -> None:
         page = self._page
-        if len(page.body.text) > 100_000 or text_size(page.body) > LONGEST_CHECK:
+        if has_more_text(page.body, than=LONGEST_CHECK):
             return
         text = " ".join(" ".join(page.body.stripped_strings).split())
         if self._is_bot_check(text):
@@ -74,15 +74,15 @@ class Obstacles:
             phrase = _CHECK_PHRASE.match(headline)
             if phrase and (headline is text or len(headline) < phrase.end() + 25):
                 return True
-        is_brief_or_armed = len(text) < BRIEF / 2 or page.select(_WIDGETS)
-        return bool(is_brief_or_armed and _CHECK_PHRASE.search(text))
+        signs = (len(text) < BRIEF / 2, page.select(_WIDGETS), _CHECK_PHRASE.search(text))
+        return sum(map(bool, signs)) > 1
 
     def _is_shell(self, text: str, rendered: bool) -> bool:
         page = self._page
         if not rendered and not any(element.tag != "iframe" for element in self._equipment):
             return False
         if _WAITING.fullmatch(text):
-            return not page.body.select_one("img[alt]:not([alt='']), frame") or bool(page.select(_MOUNT_POINTS))
+            return not page.body.select_one("img[alt]:not([alt=''])") or bool(page.select(_MOUNT_POINTS))
         if rendered:
             return False
         if len(text) < BRIEF and _ASKS_FOR_SCRIPT.search(text):

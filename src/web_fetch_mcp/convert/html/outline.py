@@ -1,7 +1,7 @@
 """Finds the sections of a page and their anchors in the tree, and then their offsets in the Markdown."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import islice
 
 from turbohtml import Element, Node, Text
@@ -12,6 +12,8 @@ from web_fetch_mcp.convert.html.page import HEADINGS, Page, make, one_line, unwr
 from web_fetch_mcp.document import Section
 
 FIRST_DEFINITION_LEVEL = 7
+START_MARK = "data-start"  # on a heading, whose converter puts it before the hash signs
+MOST_SECTIONS = 30_000
 LONGEST_TITLE = 300
 _LOOK_BACK = 8  # nodes before a heading among which its anchors may stand
 
@@ -21,13 +23,14 @@ _END_ON_ITS_OWN = re.compile(r"(?<![\n >])(?:\n[ >]*)*(\0e\d+;)")
 
 @dataclass(slots=True)
 class _Entry:
+    element: Element
     title: str
     rank: int  # of a heading; 0 for a definition
     anchors: list[str]
+    is_overload: bool = False  # it shares the body of the definition just before it
     level: int = 0
     start: int = -1
     end: int = -1
-    inner_anchors: list[str] = field(default_factory=list)
 
 
 class Outline:
@@ -37,33 +40,38 @@ class Outline:
         self._entries: list[_Entry] = []
         owned: set[Element] = set()
         anchored: list[tuple[Element, _Entry]] = []
-        ends: dict[Element, Element] = {}
         for element in page.body.select(f"h1, h2, h3, h4, h5, h6, [{SIGNATURE}], [id], a[name]"):
-            is_heading = element.tag in HEADINGS
-            if is_heading or element.attr(SIGNATURE) is not None:
+            if len(self._entries) == MOST_SECTIONS:
+                break
+            if element.tag in HEADINGS or element.attr(SIGNATURE) is not None:
                 holders = _anchor_holders(element)
                 owned.update(holders)
-                self._open(page, element, holders, ends)
+                self._add(page, element, [name for holder in holders for name in _names(holder)])
             elif self._entries:
                 anchored.append((element, self._entries[-1]))
         for element, entry in anchored:
             if element not in owned:
-                entry.inner_anchors += _names(element)
+                entry.anchors += _names(element)
+        self._mark()
 
-    def _open(self, page: Page, element: Element, holders: list[Element], ends: dict[Element, Element]) -> None:
-        rank = int(element.tag[1]) if element.tag in HEADINGS else 0
-        anchors = [name for holder in holders for name in _names(holder)]
+    def _add(self, page: Page, element: Element, anchors: list[str]) -> None:
         _drop_permalinks(page, element)
-        if not (title := one_line(element.text)):
+        if title := one_line(element.text):
+            rank = int(element.tag[1]) if element.tag in HEADINGS else 0
+            self._entries.append(_Entry(element, title[:LONGEST_TITLE], rank, anchors))
+        else:
             element.tag = "p"
-            return
-        number = len(self._entries)
-        self._entries.append(_Entry(title[:LONGEST_TITLE], rank, anchors))
-        element.attrs["data-mark"] = f"{marks.START}{number};"
-        if not rank:
+
+    def _mark(self) -> None:
+        last_of: dict[Node | None, Element] = {}
+        for number, entry in enumerate(self._entries):
+            element = entry.element
+            if entry.rank:
+                element.attrs[START_MARK] = f"{marks.START}{number};"
+                continue
             before = next((node for node in element.previous_siblings if isinstance(node, Element)), None)
-            shares_body = before in ends and before is not None and before.tag == element.tag
-            last = ends[element] = ends[before] if shares_body and before else extent_end(element)
+            entry.is_overload = before in last_of
+            last = last_of[element] = last_of[before] if entry.is_overload else extent_end(element)
             last.append(make("p", f"{marks.END}{number};"))
             element.insert(0, Text(f"{marks.START}{number};"))
 
@@ -81,7 +89,9 @@ class Outline:
             elif kind == "e" and entry.start >= 0:
                 while entry.end < 0:
                     open_entries.pop().end = offset
-        return markdown, tuple(_section(entry, len(markdown)) for entry in self._entries if entry.start >= 0)
+        return markdown, tuple(
+            _section(entry, len(markdown)) for entry in self._entries if entry.start >= 0 and entry.end != entry.start
+        )
 
 
 def _enter(entry: _Entry, open_entries: list[_Entry]) -> None:
@@ -89,12 +99,15 @@ def _enter(entry: _Entry, open_entries: list[_Entry]) -> None:
     while entry.rank and open_entries and open_entries[-1].rank >= entry.rank:
         open_entries.pop().end = entry.start
     outer = open_entries[-1].level if open_entries else 0
-    entry.level = outer + 1 if outer >= FIRST_DEFINITION_LEVEL else entry.rank or FIRST_DEFINITION_LEVEL
+    if outer >= FIRST_DEFINITION_LEVEL:
+        entry.level = outer if entry.is_overload else outer + 1
+    else:
+        entry.level = entry.rank or FIRST_DEFINITION_LEVEL
     open_entries.append(entry)
 
 
 def _section(entry: _Entry, length: int) -> Section:
-    anchors = tuple(dict.fromkeys(entry.anchors + entry.inner_anchors))
+    anchors = tuple(dict.fromkeys(entry.anchors))
     return Section(entry.title, entry.level, entry.start, length if entry.end < 0 else entry.end, anchors)
 
 

@@ -1,14 +1,22 @@
 """A parsed page, with a quick way to ask it for markup that most pages do not have."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
+from itertools import accumulate, islice
 from typing import cast
 
 import turbohtml
 from ada_url import join_url
 from turbohtml import Element, Node, Text
 
+from web_fetch_mcp.errors import Unreadable
+
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+
+MOST_ELEMENTS = 1_500_000
+MOST_NESTING = 30_000_000  # the depths of all elements, added up: several steps cost as much
+PARSER_DEPTH = 512  # the parser, like a browser's, puts deeper elements side by side
 
 _XHTML = re.compile(r"<\?xml|xmlns=.http://www\.w3\.org/1999/xhtml")
 _SELF_CLOSED = re.compile(
@@ -24,6 +32,7 @@ class Page:
         if _XHTML.search(text, 0, 1000):  # an HTML parser would take <script/> as open, and swallow the page
             text = _SELF_CLOSED.sub(r"<\1\2></\1>", text)
         self.tree = turbohtml.parse(text, positions=False, scripting=True, allow_declarative_shadow_roots=False)
+        _refuse_if_huge(self.tree)
         self.body = cast(Element, self.tree.select_one("body, frameset"))  # the parser always makes one
         self.url = url.partition("#")[0]
         self.base = self.tree.base_url(self.url)
@@ -37,6 +46,10 @@ class Page:
         """Like `Node.select`, but each selector costs a scan only if the page has the classes that it names."""
         possible = ",".join([selector for selector, needs in _with_classes(selectors) if needs <= self.classes])
         return (within or self.body).select(possible) if possible else []
+
+    def outermost(self, selectors: str) -> Iterator[Element]:
+        """For a loop that replaces what it is given: matches that have left the page by their turn are skipped."""
+        return (element for element in self.select(selectors) if element.closest("body, frameset"))
 
     def resolve(self, reference: str) -> str:
         """The absolute URL, or "" if there is none."""
@@ -55,20 +68,39 @@ class Page:
             element.extract()
 
 
+def _refuse_if_huge(tree: Node) -> None:
+    count = count_elements(tree)
+    if count > MOST_ELEMENTS:
+        raise Unreadable(
+            f"The page has over {MOST_ELEMENTS:,} elements, too many to read. `mode: raw` gives its source."
+        )
+    if count * PARSER_DEPTH > MOST_NESTING:
+        sample = islice(tree.iter_elements(), 0, None, step := count // 200)
+        if step * sum(1 for element in sample for _ in element.ancestors) > MOST_NESTING:
+            raise Unreadable("The page's elements are nested too deeply to read. `mode: raw` gives its source.")
+
+
+def count_elements(node: Node) -> int:
+    return int(cast(float, node.xpath("count(descendant::*)")))
+
+
 def required_classes(selector: str) -> frozenset[str]:
-    return frozenset(_CLASS.findall(_PARENTHESES.sub("", _PARENTHESES.sub("", selector))))
+    if "(" in selector or "[" in selector:
+        selector = _PARENTHESES.sub("", _PARENTHESES.sub("", selector))
+    return frozenset(_CLASS.findall(selector))
 
 
 def split_selectors(selectors: str) -> list[str]:
-    parts: list[str] = []
+    if "(" not in selectors:
+        return [selector.strip() for selector in selectors.split(",")]
+    parts: list[list[str]] = []
     depth = 0
     for piece in selectors.split(","):
-        if depth > 0:
-            parts[-1] += "," + piece
-        else:
-            parts.append(piece.strip())
+        if depth <= 0:
+            parts.append([])
+        parts[-1].append(piece)
         depth += piece.count("(") - piece.count(")")
-    return parts
+    return [",".join(pieces).strip() for pieces in parts]
 
 
 @cache
@@ -82,6 +114,10 @@ def one_line(text: str) -> str:
 
 def text_size(node: Node) -> int:
     return sum(map(len, node.stripped_strings))
+
+
+def has_more_text(node: Node, than: int) -> bool:
+    return any(size > than for size in accumulate(map(len, node.stripped_strings)))
 
 
 def make(tag: str, text: str, class_: str = "") -> Element:

@@ -9,8 +9,9 @@ from turbohtml import Element, Markdown, Text
 from web_fetch_mcp.convert.html import links, marks, notes, tables
 from web_fetch_mcp.convert.html.blocks import BLOCK_TAGS
 from web_fetch_mcp.convert.html.definitions import SIGNATURE
-from web_fetch_mcp.convert.html.outline import Outline
+from web_fetch_mcp.convert.html.outline import START_MARK, Outline
 from web_fetch_mcp.convert.html.page import HEADINGS, Page, one_line
+from web_fetch_mcp.convert.html.tabs import RADIO_TABS
 from web_fetch_mcp.convert.invisible import strip_invisible
 from web_fetch_mcp.document import Section
 
@@ -27,7 +28,7 @@ _WORD = re.compile(r"\w")
 _CODE_ALONE = re.compile(r"\0t[^\0]*\0T")
 _ORDINAL = re.compile(r"st|nd|rd|th|e|er|re|ème|[^\w+−-]+|TM|\[.*")
 _BLANK_LINE = r"[ >]*+\\?\n"
-_EMPTY_ITEM = re.compile(rf"\n([ >]*+)((?:[-*]|\d+[.)]) )\n(?:{_BLANK_LINE})*+(\1  +)?")
+_EMPTY_ITEM = re.compile(r"\n([ >]*+)((?:[-*]|\d+[.)]) )(?=\n)(?:(?:\n[ >]*+(?=\n))*+(\n\1  +))?")
 _BLANK_LINES = re.compile(rf"\n([ >]*+)\\?\n(?:{_BLANK_LINE})*+")
 _FALSE_OPENING = re.compile(r"\n([ >]*+)(?=#{1,6}\s|```|~~~)")
 
@@ -59,11 +60,11 @@ def _settle_blocks(page: Page) -> None:
     for element in list(page.body.iter_elements(_INLINE_TO_THE_LIBRARY)):
         element.tag = "div"
     # A list of articles or of methods is a run of sections, and indenting them would only cost tokens.
-    for item in page.select("li:has(h1, h2, h3, h4)"):
+    for item in page.select(f"li:has(h1, h2, h3, h4, p[{SIGNATURE}])"):
         if isinstance(item.parent, Element) and item.parent.tag in ("ul", "ol"):
             item.parent.tag = "div"
-    for term in page.select(f"dt:not([{SIGNATURE}]), summary"):
-        if not term.select_one("code, b, strong, p, div, h1, h2, h3, h4, h5, h6, section"):
+    for term in page.select(f"dt:not([{SIGNATURE}]), summary, {RADIO_TABS}"):
+        if not term.select_one("a[href], code, b, strong, p, div, h1, h2, h3, h4, h5, h6, section"):
             term.wrap_children(Element("b"))
     for control in list(page.body.iter_elements(("button", "label"))):
         control.insert_before(Text(" "))
@@ -130,7 +131,7 @@ def _script(sign: str, element: Element, content: str) -> str:
 
 def _heading(element: Element, content: str) -> str:
     text = one_line(marks.SECTION.sub("", content).replace("\\\n", " "))
-    return f"{element.attr('data-mark', '')}{'#' * int(element.tag[1])} {text}"
+    return f"{element.attr(START_MARK, '')}{'#' * int(element.tag[1])} {text}"
 
 
 def _code_block(element: Element, _: str) -> str:
@@ -144,9 +145,10 @@ def _code_block(element: Element, _: str) -> str:
 
 def _tidy(marked: str) -> str:
     text = f"\n{marked}\n".replace("  \n", "\n")
-    text = _EMPTY_ITEM.sub(lambda item: f"\n{item[1]}{item[2]}" if item[3] else "\n", text)
+    text = _EMPTY_ITEM.sub(lambda item: f"\n{item[1]}{item[2]}" if item[3] else "", text)
     text = _BLANK_LINES.sub(lambda blank: f"\n{blank[1].rstrip()}\n", text)
     text = _FALSE_OPENING.sub(r"\n\1\\", text)
     for delimiter, (opening, closing) in _PAIRS.items():
-        text = text.replace(closing + opening, "").replace(opening, delimiter).replace(closing, delimiter)
+        if opening in text:
+            text = text.replace(closing + opening, "").replace(opening, delimiter).replace(closing, delimiter)
     return text.strip("\n").replace(marks.CODE, "")

@@ -1,6 +1,6 @@
 """Keeps the main content: the model's choice of blocks, mended so that structures stay whole."""
 
-from itertools import accumulate
+from itertools import accumulate, compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,33 +8,39 @@ from turbohtml import Element
 
 from web_fetch_mcp.convert.html.blocks import Blocks, split_blocks
 from web_fetch_mcp.convert.html.definitions import SIGNATURE, extent_end
-from web_fetch_mcp.convert.html.features import Floats, describe
+from web_fetch_mcp.convert.html.features import describe
 from web_fetch_mcp.convert.html.network import Model
 from web_fetch_mcp.convert.html.notes import CALLOUTS
-from web_fetch_mcp.convert.html.page import Page
+from web_fetch_mcp.convert.html.page import Page, count_elements, has_more_text, text_size
+from web_fetch_mcp.convert.html.regions import Floats
 from web_fetch_mcp.convert.html.tables import holds_data
-from web_fetch_mcp.convert.html.tabs import LABEL_CLASS
+from web_fetch_mcp.convert.html.tabs import LABEL_CLASS, RADIO_TABS
 
-MOST_ELEMENTS = 150_000  # past this the model would take seconds and much memory, and the landmarks decide
+MOST_FOR_MODEL = 100_000  # elements; past this the model would take seconds and much memory, and the landmarks decide
 HIGHEST_THRESHOLD = 0.35  # below a half, since losing content is worse than keeping clutter
-LEAST_SURE_F1 = 0.6
+LEAST_SURE_F1 = 0.78  # expected of the choice; about one page in fifteen falls below it
 SHORT_CONTENT = 250  # words; around so little, a doubtful block costs less to keep than to lose
 DOUBTFUL = 0.04
+LONGEST_MENU_ITEM = 60  # characters, on average
+MOSTLY = 0.9
+NEAR_HEADLINE = 3  # blocks between a headline and the text under it
 
 _LANDMARKS = "nav, body > header, body > footer, [role=navigation], [role=banner], [role=contentinfo]"
+_CONTROLS = "nav, footer, form, div > button:only-child, [role=navigation], [role=tablist]"
+_MENUS = "nav, [role=navigation], header ul, footer ul"
 _EXACT = f"pre, p.formula, [{SIGNATURE}]"
 _INSETS = f"ul, ol, dl, details, blockquote, [role=tabpanel], {CALLOUTS}"
-_LABELS = f"h1, h2, h3, h4, h5, h6, dt, summary, caption, p[class={LABEL_CLASS}]"
+_LABELS = f"h1, h2, h3, h4, h5, h6, dt, summary, caption, p[class={LABEL_CLASS}], {RADIO_TABS}"
 
 Span = tuple[int, int]
 
 
 def keep_main_content(page: Page, footnotes: list[tuple[Element, Element]], model: Model) -> bool:
     """Removes the rest from the tree. Returns whether the choice was a clear one."""
-    if len(page.body.select("*")) > MOST_ELEMENTS:
+    if count_elements(page.body) > MOST_FOR_MODEL:
         page.remove(_LANDMARKS)
         return True
-    blocks = split_blocks(page.body)
+    blocks = candidate_blocks(page)
     if not blocks.texts:
         return True
     features = describe(page, blocks)
@@ -45,9 +51,22 @@ def keep_main_content(page: Page, footnotes: list[tuple[Element, Element]], mode
     if features.sizes[choice.keep].sum() < SHORT_CONTENT:
         choice.fill_gaps(chances > DOUBTFUL)
     choice.keep_structures_whole()
+    choice.keep_manual_whole()
     choice.keep_what_explains(footnotes)
     choice.prune()
     return expected_f1 >= LEAST_SURE_F1 or features.sizes[~choice.keep].sum() < SHORT_CONTENT / 5
+
+
+def candidate_blocks(page: Page) -> Blocks:
+    """Menus that say what they are go first. They are a third of a page's blocks, and of the model's time."""
+    removed = []
+    for menu in page.outermost(_MENUS):
+        is_links = text_size(menu) < LONGEST_MENU_ITEM * len(menu.select("a"))
+        if is_links and not menu.select_one("main, article, h1, pre"):
+            removed.append(menu.extract())
+    if not has_more_text(page.body, than=0):  # the page is a menu
+        page.body.extend(removed)
+    return split_blocks(page.body)
 
 
 def _best_expected_f1(chances: Floats, sizes: Floats) -> float:
@@ -67,8 +86,9 @@ class _Choice:
         return [self._span_of[element] for element in self._page.select(selectors) if element in self._span_of]
 
     def fill_gaps(self, is_plausible: NDArray[np.bool_]) -> None:
-        first, *_, last = np.flatnonzero(self.keep)[[0, -1]]
-        self.keep[first:last] |= is_plausible[first:last]
+        first, last = np.flatnonzero(self.keep)[[0, -1]]
+        if sum(compress(self._sizes[first:last], is_plausible[first:last])) < SHORT_CONTENT:
+            self.keep[first:last] |= is_plausible[first:last]
 
     def keep_structures_whole(self) -> None:
         keep = self.keep
@@ -83,12 +103,27 @@ class _Choice:
         exact = self._spans(_EXACT)
         for start, end in exact + exact[::-1]:  # both ways, to follow a run of them
             keep[start:end] = keep[max(start - 2, 0) : end + 2].any()
+        reached = 0
         for signature in self._page.select(f"[{SIGNATURE}]"):
-            if (own := self._span_of.get(signature)) and keep[own[0]]:
-                keep[own[0] : self._span_of.get(extent_end(signature), own)[1]] = True
+            if (own := self._span_of.get(signature)) and own[0] >= reached and keep[own[0]]:
+                reached = self._span_of.get(extent_end(signature), own)[1]
+                keep[own[0] : reached] = True
         for start, end in tables + insets:
             if start > 0 and end < len(keep) and keep[start - 1] and keep[end]:
                 keep[start:end] = True
+
+    def keep_manual_whole(self) -> None:
+        """A page that defines an API, or is rich in code, has no clutter between its first and last content."""
+        keep = self.keep
+        signatures, code = (sum(keep[start] for start, _ in self._spans(kind)) for kind in (f"[{SIGNATURE}]", "pre"))
+        first, last = np.flatnonzero(keep)[[0, -1]]
+        sizes = np.array(self._sizes[first:last])
+        if signatures or (code > 2 and sizes[keep[first:last]].sum() > MOSTLY * sizes.sum()):
+            is_between = np.zeros_like(keep)
+            is_between[first:last] = True
+            for start, end in self._spans(_CONTROLS):
+                is_between[start:end] = False
+            keep |= is_between
 
     def keep_what_explains(self, footnotes: list[tuple[Element, Element]]) -> None:
         """The notes that kept text refers to, and the headings and labels that stand over it."""
@@ -96,6 +131,9 @@ class _Choice:
         for reference, note in footnotes:
             if reference in self._span_of and note in self._span_of and keep[self._span_of[reference][0]]:
                 keep[slice(*self._span_of[note])] = True
+        first = int(keep.argmax())
+        for start, end in [span for span in self._spans("h1") if first - NEAR_HEADLINE <= span[0] <= first][-1:]:
+            keep[start:end] = True
         for start, end in reversed(self._spans(_LABELS)):
             if end < len(keep) and keep[end]:
                 keep[start:end] = True

@@ -3,36 +3,44 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 
 from turbohtml import Element
 
 from web_fetch_mcp.convert.html.page import Page, required_classes, split_selectors
 
-MOST_COMPLEX_SELECTORS = 300  # each one is a scan of the page; a lone class or id is only a look-up
+MOST_SCANS = 200  # of the page, one for each selector; past that, a lone class or id is looked up in an index
 
-_ZERO = r"(?:0*\.?0+[a-z%]*)"
+_ZERO = r"(?:\.?0[0.]*+[a-z%]*+)"
 _SPECK = rf"(?:{_ZERO}|[01]?(?:\.\d+)?p[xt]|0?\.0\d*r?em)"
-_FAR = r"-(?:\d{4,}|[5-9]\d\d)[\d.]*(?:px|pt)|-\d{3,}[\d.]*(?:r?em|vw|vh)|\d{4,}(?<=9999)px"
+_FAR = r"(?:-?\d{4}|-[5-9]\d\d)[\d.]*+p[xt]|-\d{3}[\d.]*+(?:r?em|vw|vh)"
 _HIDES = re.compile(
     rf""";(?:display:none|visibility:(?:hidden|collapse)|content-visibility:hidden
     |clip:rect\((?:[01](?:px)?,?){{4}}\)|clip-path:(?:inset\((?:50|100)%\)|circle\({_ZERO}\))
     |text-indent:(?:{_FAR})|margin-(?:left|top):-\d{{4,}}px|transform:scale[xy]?\(0\));""",
     re.VERBOSE,
 )
-_OFF_SCREEN = re.compile(rf";(?:left|right|top):(?:{_FAR});")
+_OFF_SCREEN = re.compile(rf";(?:(?:left|right|top):(?=-)|left:)(?:{_FAR});")
 _COLLAPSED = re.compile(rf";(?:max-)?(?:height:1px|(?:height|width):{_ZERO});")
 _TINY_FONT = re.compile(rf";font(?:-size)?:{_SPECK}[;/]")
 _TRANSPARENT = re.compile(r";opacity:(?:0|0?\.0[0-4]?\d*);")
 _NO_INK = re.compile(r";color:(?:transparent|rgba\([\d,]+,0(?:\.0+)?\)|#[\da-f]{6}00);")
+_ANIMATED = re.compile(r"anim|fade|reveal|lazy|data-(?:aos|w-id|framer|scroll|sal|sr)", re.IGNORECASE)
 _INK = re.compile(r";color:([^;]+)")
 _PAPER = re.compile(r";background(?:-color|-image)?:([^;]+)")
 _WHITE = {"white", "#fff", "#ffffff", "rgb(255,255,255)"}
 
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
-_MAY_HIDE = re.compile(r":\s*(?:none|hidden|absolute|fixed|transparent|-\d{3}|0(?:px)?\s*(?:[;!]|$))")
-_SIMPLE = re.compile(r"[\w-]*[.#][\w-]+")
+_MAY_HIDE = re.compile(
+    r":(?:(?<=display:) ?none|(?<=visibility:) ?hid| ?-\d{3}|(?<=[^-]color:) ?transp|(?<=clip:)|(?<=clip-path:) ?inset"
+    r"|(?:(?<=size:)|(?<=opacity:)|(?<=[^e]-height:)|(?<=[^-]height:)) ?(?:0(?![.\d])|1px))",
+    re.IGNORECASE,
+)
+_SHOWS = re.compile(r":(?:(?<=display:) ?[bfgitcl]|(?<=visibility:) ?vis|(?:(?<=opacity:)|(?<=max-height:)) ?[1-9.n])")
+_SIMPLE = re.compile(r"([\w-]*)([.#][\w-]+)")
 _NAME = re.compile(r"[.#][\w-]+")
-_STATE = re.compile(r"::|:(?:before|after|hover|focus|empty|not\(|has\(|checked)|\\")
+# Pseudo-elements have no text, states change, and `~` can take quadratic time.
+_SKIPPED = re.compile(r"~|::|:(?:before|after|hover|focus|empty|not\(|has\(|checked)|\\")
 
 
 def hidden_by_style(page: Page) -> Iterator[Element]:
@@ -90,9 +98,9 @@ def _hidden(style: str, elements: list[Element]) -> list[Element]:
 
 
 def _is_animated(element: Element) -> bool:
-    marks = (element.attr("class") or "").lower()
-    is_marked = any(name.startswith("data-") for name in element.attrs) or re.search("anim|fade|reveal|lazy", marks)
-    return bool(is_marked or (marks and len(element.select("p, li, h1, h2, h3")) > 3))
+    classes = element.attr("class") or ""
+    is_marked = _ANIMATED.search(" ".join([classes, *element.attrs]))
+    return bool(is_marked or (classes and len(element.select("p, li, h1, h2, h3")) > 3))
 
 
 def _matches_paper(element: Element, ink: str, is_unpainted: bool) -> bool:
@@ -103,58 +111,48 @@ def _matches_paper(element: Element, ink: str, is_unpainted: bool) -> bool:
     return (ink == paper or {ink, paper} <= _WHITE) and not element.select_one("[class], [style], a, img")
 
 
-def _rules(css: str) -> Iterator[tuple[str, str, bool]]:
-    """Selectors, declarations, and whether the rule stands inside an at-rule such as @media."""
-    depth = 0
-    for chunk in css.split("}"):
-        *heads, declarations = chunk.split("{")
-        depth = max(0, depth + len(heads) - 1)
-        if heads:
-            yield heads[-1], declarations, depth > 0
+def _rules(css: str, declaration: re.Pattern[str]) -> Iterator[tuple[str, str, bool]]:
+    """For each rule with such a declaration: selectors, declarations, and whether it is inside an at-rule like @media.
+
+    Sheets run to megabytes, and few of their rules matter here, so the rest are never parsed.
+    """
+    depth = position = 0
+    while found := declaration.search(css, position):
+        opening, closing = css.rfind("{", position, found.start()), css.find("}", found.start())
+        closing = len(css) if closing < 0 else closing
+        if opening >= 0:
+            start = max(css.rfind("}", position, opening), css.rfind("{", position, opening), position - 1) + 1
+            is_nested = depth + css.count("{", position, opening) > css.count("}", position, opening)
+            yield css[start:opening].rpartition(";")[2], css[opening + 1 : closing], is_nested
+        depth = max(0, depth + css.count("{", position, closing) - css.count("}", position, closing + 1))
+        position = closing + 1
 
 
 def _hiding_rules(page: Page, css: str) -> Iterator[tuple[str, list[Element]]]:
     """Unconditional rules that hide, unless another rule shows the same class or id in some state or window."""
     hiding: dict[str, str] = {}
-    showing: list[str] = []
-    for selectors, declarations, is_conditional in _rules(css):
-        if not is_conditional and _MAY_HIDE.search(declarations) and _may_match(page, selectors):
-            style = _compact(declarations)
-            if _hides_box(style) or _hides_ink(style) or _fades(style):
-                hiding.update(dict.fromkeys(split_selectors(selectors.rpartition(";")[2]), style))
-                continue
-        if _shows(declarations):
-            showing.append(selectors)
-    if not hiding:
-        return
-    shown = set(_NAME.findall(" ".join(showing)))
-    by_name = _by_name(page) if len(hiding) > MOST_COMPLEX_SELECTORS else None
+    for selectors, declarations, is_conditional in _rules(css, _MAY_HIDE):
+        candidates = [] if is_conditional else split_selectors(selectors)
+        possible = [one for one in candidates if required_classes(one) <= page.classes and not _SKIPPED.search(one)]
+        if possible and (_hides_box(style := _compact(declarations)) or _hides_ink(style) or _fades(style)):
+            hiding.update(dict.fromkeys(possible, style))
+    matches = list(_match_all(page, hiding))
+    if matches:
+        shown = set(_NAME.findall(" ".join(selectors for selectors, _, _ in _rules(css, _SHOWS))))
+        for style, elements in matches:
+            yield style, [element for element in elements if shown.isdisjoint(_names(element))]
+
+
+def _match_all(page: Page, hiding: dict[str, str]) -> Iterator[tuple[str, list[Element]]]:
+    by_name = _by_name(page) if len(hiding) > MOST_SCANS else None
     scans = 0
     for selector, style in hiding.items():
-        names = _NAME.findall(selector)
-        if (names and names[-1] in shown) or _STATE.search(selector) or not required_classes(selector) <= page.classes:
-            continue
-        if by_name is not None and _SIMPLE.fullmatch(selector):
-            tag = selector.removesuffix(names[0])
-            yield style, [element for element in by_name.pop(names[0], []) if tag in ("", element.tag)]
-        elif (scans := scans + 1) <= MOST_COMPLEX_SELECTORS:
-            try:
-                yield style, [e for e in page.body.select(selector) if shown.isdisjoint(_names(e))]
-            except (ValueError, RecursionError):  # browsers skip a selector that they cannot read, too
-                continue
-
-
-def _may_match(page: Page, selectors: str) -> bool:
-    return "," in selectors or "(" in selectors or page.classes.issuperset(re.findall(r"\.([\w-]+)", selectors))
-
-
-def _shows(declarations: str) -> bool:
-    return (
-        ("display" in declarations and "none" not in declarations)
-        or "visible" in declarations
-        or "opacity" in declarations
-        or "max-height" in declarations
-    )
+        if by_name is not None and (simple := _SIMPLE.fullmatch(selector)):
+            yield style, [element for element in by_name.pop(simple[2], []) if simple[1] in ("", element.tag)]
+        elif (scans := scans + 1) <= MOST_SCANS:
+            with suppress(ValueError, RecursionError):  # browsers skip a selector that they cannot read, too
+                if elements := [element for element in page.body.select(selector) if len(element)]:
+                    yield style, elements
 
 
 def _names(element: Element) -> list[str]:

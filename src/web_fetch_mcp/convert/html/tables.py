@@ -35,11 +35,9 @@ def rows_of(table: Element) -> list[list[Element]]:
 def holds_data(table: Element) -> bool:
     if table.attr("role") in ("presentation", "none") or table.select_one("h1"):
         return False
-    if inner := table.select_one("table"):  # a small table inside a cell does not make a layout of a headed one
-        header = table.select_one("th")
-        return bool(
-            header and header.closest("table") == table and table.select_one("thead") and not inner.select("table")
-        )
+    if inner := table.select_one("table"):  # a plain table inside a cell does not make a layout of a headed one
+        first_row = child_elements(table.select_one("tr") or table)
+        return sum(cell.tag == "th" for cell in first_row) > 1 and not inner.select_one("table")
     rows = [row for row in rows_of(table) if row]
     if len(rows) < 2 or max(map(len, rows)) < 2:
         return False
@@ -133,7 +131,10 @@ def _span(cell: Element, name: str, most: int) -> int:
 
 def _is_key_and_value(rows: list[list[Element]]) -> bool:
     """Its first row is data like the others, and must not pass for a header."""
-    return all([cell.tag for cell in row] == ["th", "td"] for row in rows[:2])
+    first = rows[0]
+    if len(first) != 2 or first[1].tag == "th" or first[1].closest("thead") or first[1].select_one("b, strong"):
+        return False
+    return len(rows) < 2 or first[0].tag == rows[1][0].tag
 
 
 def _code_in_cell(block: re.Match[str]) -> str:

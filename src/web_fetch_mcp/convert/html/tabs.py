@@ -1,10 +1,14 @@
 """Tabs become a row of panels, each under its own label."""
 
+from itertools import islice, takewhile
+
 from turbohtml import Element
 
-from web_fetch_mcp.convert.html.page import Page, child_elements, make, one_line
+from web_fetch_mcp.convert.html.page import Page, make, one_line
 
+MOST_TABS = 50
 LABEL_CLASS = "tab-label"
+RADIO_TABS = "input[type=radio] + label:has(+ div)"  # these already stand before their panels
 
 _STRIPS = "[role=tablist], .nav-tabs, .tabbed-labels, .vp-code-group > .tabs, .tabs__nav, .tab-nav"
 _TABS = "[role=tab], label, button, a"
@@ -22,13 +26,15 @@ def label_tabs(page: Page) -> None:
     by_tab = {panel.attr("aria-labelledby") or "#": panel for panel in panels}
     first_within: dict[object, Element] = {}
     for panel in panels:
-        for _, holder in zip(range(_FARTHEST_PANELS), panel.ancestors, strict=False):
+        for holder in islice(panel.ancestors, _FARTHEST_PANELS):
             first_within.setdefault(holder, panel)
     unlabelled = set(panels)
     for strip in strips:
+        if next(islice(strip.iter_elements(), 10 * MOST_TABS, None), None):
+            continue
         tabs = strip.select("[role=tab]") or strip.select(_TABS)
         pairs = [
-            (tab, panel) for tab in tabs if (panel := _named_panel(tab, by_id) or by_tab.get(tab.attr("id") or ""))
+            (tab, named) for tab in tabs if (named := _named_panel(tab, by_id) or by_tab.get(tab.attr("id") or ""))
         ]
         if not pairs:
             pairs = _pair_in_order(tabs, _panels_after(strip, first_within, unlabelled))
@@ -43,11 +49,12 @@ def _named_panel(tab: Element, by_id: dict[str, Element]) -> Element | None:
 
 
 def _panels_after(strip: Element, first_within: dict[object, Element], unlabelled: set[Element]) -> list[Element]:
-    for _, holder in zip(range(_FARTHEST_PANELS), (strip, *strip.ancestors), strict=False):
+    for holder in (strip, *islice(strip.ancestors, _FARTHEST_PANELS)):
         following = next((node for node in holder.next_siblings if isinstance(node, Element)), None)
         first = following if following in unlabelled else first_within.get(following)
-        if first and first.parent:
-            return [panel for panel in child_elements(first.parent) if panel in unlabelled]
+        if first:
+            siblings = (node for node in islice(first.next_siblings, 4 * MOST_TABS) if isinstance(node, Element))
+            return [panel for panel in (first, *takewhile(unlabelled.__contains__, siblings)) if panel in unlabelled]
     return []
 
 

@@ -1,8 +1,9 @@
 """Leaves in the tree what a reader sees, or can bring into view, and nothing else."""
 
 import re
+from itertools import accumulate, islice
 
-from turbohtml import Element
+from turbohtml import Element, Text, parse_fragment
 
 from web_fetch_mcp.convert.html.page import Page, replace, text_size, unwrap
 from web_fetch_mcp.convert.html.styles import hidden_by_style
@@ -28,9 +29,12 @@ _STREAMED = re.compile(r'\$R[CS]\("([^"]+)","([^"]+)"')
 
 
 def unfold(page: Page) -> None:
-    """Puts in place what the browser would: shadow trees, and the parts that React streams after the frame."""
-    for template in reversed(page.select("template[shadowrootmode]")):
-        _parse_in_place(page, template, template.inner_html)
+    """Puts in place what the browser would: shadow trees, frames, and the parts that React streams after the frame."""
+    for template in page.select("template[shadowrootmode]"):
+        template.insert_before(*[node for fragment in template for node in fragment])
+    for frame in page.select("frame[src]"):  # other pages, which can at least be named
+        label = frame.attr("title") or frame.attr("name") or page.resolve(frame.attr("src") or "")
+        replace(frame, Element("p", None, [Element("a", {"href": frame.attr("src")}, [Text(label)])]))
     parts = {part.attr("id"): part for part in page.select("div[hidden][id*='S:'], template[id*=':']")}
     if not parts:
         return
@@ -54,17 +58,13 @@ def _remove_placeholder(slot: Element) -> None:
             node.extract()
 
 
-def _parse_in_place(page: Page, element: Element, html: str) -> None:
-    holder = Element("div")
-    holder.set_inner_html(html)
-    page.note_classes(holder)
-    replace(element, holder)
-
-
 def drop_unseen(page: Page, *, rendered: bool = False) -> None:
     """`rendered` means that a browser has already applied the styles."""
     hidden = [] if rendered else list(hidden_by_style(page))
-    fallbacks = [] if rendered else [(e.parent, e.text) for e in page.select("noscript") if "<p" in e.text]
+    fallbacks = [html for fallback in page.select("noscript") if "<p" in (html := fallback.text)]
+    for fallback in page.select("img[src^='data:']:not([data-src]) + noscript"):
+        if (image := fallback.previous_sibling) and (real := parse_fragment(fallback.text).select_one("img")):
+            replace(image, real)
     page.body.remove(_NEVER_READ)
     if rendered:
         return
@@ -72,8 +72,8 @@ def drop_unseen(page: Page, *, rendered: bool = False) -> None:
     hidden += [e for e in page.select(_HIDDEN_CLASSES) if not _SHOWN_SOMETIMES.search(e.attr("class") or "")]
     page.remove(_FOR_SCREEN_READERS)
     _drop_hidden(page, hidden)
-    if fallbacks and _prose_size(page.body) < LITTLE_TEXT:
-        _show_fallback(page, max((html for _, html in fallbacks), key=len))
+    if fallbacks and _shows_little(page):
+        _show_fallback(page, max(fallbacks, key=len))
 
 
 def _drop_hidden(page: Page, hidden: list[Element]) -> None:
@@ -81,16 +81,15 @@ def _drop_hidden(page: Page, hidden: list[Element]) -> None:
     holes = []
     for element in dict.fromkeys(hidden):
         if not _opens(element, controlled):
-            is_large = len(element.text) > 40
-            if is_large:
+            if len(list(islice(element.iter_elements(("p", "br", "li", "h1", "h2")), 2))) == 2:
                 holes.append((Element("template"), element))
                 replace(element, holes[-1][0])
             else:
                 element.extract()
-    if holes and (shown := _prose_size(page.body)) < LITTLE_TEXT:
+    if holes and _shows_little(page):
         # WeChat, and pages that hide everything until their fonts or scripts load. Only the one article comes back.
         hole, article = max(holes, key=lambda pair: _prose_size(pair[1]))
-        if _prose_size(article) > 2 * shown and len(article.select("p, br, li, h1, h2")) > 1:
+        if _prose_size(article) > 2 * _prose_size(page.body):
             replace(hole, article)
 
 
@@ -105,16 +104,20 @@ def _opens(element: Element, controlled: set[str]) -> bool:
     role = element.attr("role")
     if role in ("dialog", "menu", "tooltip", "listbox") or element.tag == "dialog":
         return False
-    return (
-        role == "tabpanel"
-        or element.attr("id") in controlled
-        or any(map(_is_named_as_panel, (element, element.parent)))
-    )
+    if role == "tabpanel" or element.attr("id") in controlled or _is_named_as_panel(element):
+        return True
+    has_trigger = any(isinstance(node, Element) for node in islice(element.previous_siblings, 2))
+    return has_trigger and element.tag != "span" and _is_named_as_panel(element.parent)
 
 
 def _is_named_as_panel(element: object) -> bool:
     names = ("class", "id", "data-testid")
     return isinstance(element, Element) and any(_OPENS.search(element.attr(name) or "") for name in names)
+
+
+def _shows_little(page: Page) -> bool:
+    paragraphs = accumulate(map(_prose_size, page.body.iter_elements("p")))  # most pages are settled by a few of these
+    return not any(size > LITTLE_TEXT for size in paragraphs) and _prose_size(page.body) < LITTLE_TEXT
 
 
 def _prose_size(element: Element) -> int:
@@ -123,9 +126,7 @@ def _prose_size(element: Element) -> int:
 
 def _show_fallback(page: Page, html: str) -> None:
     """Forums such as Discourse send the whole page in <noscript>, for readers like this one."""
-    holder = Element("div")
-    holder.set_inner_html(html)
-    holder.remove(_NEVER_READ)
+    holder = parse_fragment(html).remove(_NEVER_READ)
     if text_size(holder) > LITTLE_TEXT:
         page.note_classes(holder)
         page.body.append(holder)
