@@ -17,7 +17,8 @@ _GUTTERS = (
     ".linenos, .lineno, .linenodiv, .line-numbers-rows, .line-numbers-wrapper, .pre-numbering, .hljs-ln-numbers,"
     ".rouge-gutter, td.gutter, td.blob-num, .lntd:first-child, .CodeMirror-gutter-wrapper, .cm-gutters, .crayon-nums,"
     ".code-snippet__line-index, .src-line-numbers, .example-line-numbers, .react-syntax-highlighter-line-number,"
-    "pre .ln, pre .lnt, pre .gutter, pre :is([class*=line-n i], [class*=linen i], [data-nosnippet], [style*=user-select])"
+    "pre .ln, pre .lnt, pre .gutter, pre :is([class*=line-n i], [class*=linen i], [data-nosnippet]),"
+    "pre [style*=user-select]"
 )
 _CHROME = (
     "pre button, pre [role=button], pre + button, clipboard-copy, .copy-btn,"

@@ -9,8 +9,9 @@ SIGNATURE = "data-signature"  # an attribute that only this module sets
 _TERMS = "dt[id], dt.sig, .variablelist > dt, .variablelist > dl > dt, dt:has(> a[id], > a[name])"
 _NOT_DEFINITIONS = ".toc dt, .footnote > dt, .citation > dt, .index dt"
 _ORNAMENTS = (
-    ".headerlink, .viewcode-link, .rightside, .anchor:has(+ .code-header), .out-of-band, a.srclink, .sub-heading > .src, summary.hideme,"
-    ".code-header .tooltip, .notable-traits, .memtitle > .permalink, .mw-editsection, td.memSeparator"
+    ".headerlink, .viewcode-link, .rightside, .out-of-band, a.srclink, .sub-heading > .src, summary.hideme,"
+    ".anchor:has(+ .code-header), .mw-editsection,"
+    ".code-header .tooltip, .notable-traits, .memtitle > .permalink, td.memSeparator"
 )
 _IN_SIGNATURE = ".headerlink, a.anchor, a.permalink, a.id_link, a.reference.external:has(> .viewcode-link)"
 

@@ -116,5 +116,6 @@ def _label(text: str) -> str:
 
 
 def _destination(url: str) -> str:
-    url = "%20".join(strip_invisible(url).split())
+    if " " in url or not url.isprintable():
+        url = "%20".join(strip_invisible(url).split())
     return url if _NESTED_PARENTHESES.fullmatch(url) else url.replace("(", "%28").replace(")", "%29")

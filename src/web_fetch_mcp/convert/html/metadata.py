@@ -61,7 +61,7 @@ class Statements:
                 self._metas.setdefault(name.lower(), content)
         self._items = list(_items(page.tree.json_ld()))
         self._site = _clean(self._metas.get("og:site_name", "")).casefold()
-        title = page.tree.select_one("title:not(svg *)")
+        title = page.tree.select_one("title")
         self._title = _clean(title.text) if title else ""
 
     def metadata(self) -> Metadata:

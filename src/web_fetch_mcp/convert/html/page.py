@@ -14,6 +14,7 @@ from web_fetch_mcp.errors import Unreadable
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
+WITHOUT_TEXT = "svg, select, datalist, map"
 MOST_ELEMENTS = 1_500_000
 MOST_NESTING = 30_000_000  # the depths of all elements, added up: several steps cost as much
 PARSER_DEPTH = 512  # the parser, like a browser's, puts deeper elements side by side
@@ -32,7 +33,9 @@ class Page:
         if _XHTML.search(text, 0, 1000):  # an HTML parser would take <script/> as open, and swallow the page
             text = _SELF_CLOSED.sub(r"<\1\2></\1>", text)
         self.tree = turbohtml.parse(text, positions=False, scripting=True, allow_declarative_shadow_roots=False)
-        _refuse_if_huge(self.tree)
+        self.tree.remove(WITHOUT_TEXT)  # at once, as they are a third of some pages' elements
+        self.size = int(cast(float, self.tree.xpath("count(descendant::*)")))
+        _refuse_if_huge(self.tree, self.size)
         self.body = cast(Element, self.tree.select_one("body, frameset"))  # the parser always makes one
         self.url = url.partition("#")[0]
         self.base = self.tree.base_url(self.url)
@@ -68,8 +71,7 @@ class Page:
             element.extract()
 
 
-def _refuse_if_huge(tree: Node) -> None:
-    count = count_elements(tree)
+def _refuse_if_huge(tree: Node, count: int) -> None:
     if count > MOST_ELEMENTS:
         raise Unreadable(
             f"The page has over {MOST_ELEMENTS:,} elements, too many to read. `mode: raw` gives its source."
@@ -78,10 +80,6 @@ def _refuse_if_huge(tree: Node) -> None:
         sample = islice(tree.iter_elements(), 0, None, step := count // 200)
         if step * sum(1 for element in sample for _ in element.ancestors) > MOST_NESTING:
             raise Unreadable("The page's elements are nested too deeply to read. `mode: raw` gives its source.")
-
-
-def count_elements(node: Node) -> int:
-    return int(cast(float, node.xpath("count(descendant::*)")))
 
 
 def required_classes(selector: str) -> frozenset[str]:

@@ -19,11 +19,14 @@ _BOLD, _ITALIC, _STRUCK = ("b", "strong"), ("i", "em"), ("del", "s", "strike")
 _CODE = ("code", "kbd", "samp", "tt")
 _INLINE_TO_THE_LIBRARY = ("center", "dialog", "fieldset", "form", "hgroup", "legend", "search")
 _NEEDLESS_EMPHASIS = ":is(b, strong, h1, h2, h3, h4, h5, h6, th) :is(b, strong), :is(i, em) :is(i, em)"
+_LATER_POSTS = "article + article, .post + .post, .comment + .comment, [itemprop$=Answer]"
 _NO_ESCAPES = Markdown.Escaping(mode="none", asterisks=False, underscores=False)
 
 # Opening and closing marks, so that the two halves of a word in bold are joined and not written `**a****b**`.
 _PAIRS = {"**": ("\0b", "\0B"), "*": ("\0i", "\0I"), "~~": ("\0d", "\0D"), "`": ("\0t", "\0T")}
 _WRAPPED_CJK = re.compile(r"\n(?<=[\u3000-\u9fff\uff00-\uffef]\n)\s*(?=[\u3000-\u9fff\uff00-\uffef])")
+_GLUED = re.compile(r"[a-z\d.:)][A-Z$€£]")
+_RULES = re.compile(r"\n---\n(?:\n---\n)+")
 _WORD = re.compile(r"\w")
 _CODE_ALONE = re.compile(r"\0t[^\0]*\0T")
 _ORDINAL = re.compile(r"st|nd|rd|th|e|er|re|ème|[^\w+−-]+|TM|\[.*")
@@ -40,6 +43,7 @@ def render(page: Page) -> tuple[str, tuple[Section, ...]]:
     links.settle_images(page)
     links.move_links_into_blocks(page)
     _settle_blocks(page)
+    _separate_words(page)
     _settle_emphasis(page)
     outline = Outline(page)
     marked = page.body.to_markdown(Markdown(escaping=_NO_ESCAPES, converters=_converters(page)))
@@ -47,13 +51,16 @@ def render(page: Page) -> tuple[str, tuple[Section, ...]]:
 
 
 def _clean_text(root: Element) -> None:
+    whole = root.text
+    has_invisible, has_wrapped = len(strip_invisible(whole)) < len(whole), _WRAPPED_CJK.search(whole)
+    if not (has_invisible or has_wrapped or "\xa0" in whole):
+        return
     for node in root.descendants:
-        if type(node) is Text and not ((data := node.data).isascii() and data.replace("\n", "").isprintable()):
-            cleaned = strip_invisible(data).replace("\xa0", " ")
-            if "\n" in cleaned and isinstance(node.parent, Element) and node.parent.tag != "pre":
-                cleaned = _WRAPPED_CJK.sub("", cleaned)  # those scripts put no space where a line was wrapped
-            if cleaned != data:
-                node.data = cleaned
+        if type(node) is Text and (has_invisible or has_wrapped or "\xa0" in node.data):
+            data = strip_invisible(node.data) if has_invisible else node.data
+            if has_wrapped and isinstance(node.parent, Element) and node.parent.tag != "pre":
+                data = _WRAPPED_CJK.sub("", data)  # those scripts put no space where a line was wrapped
+            node.data = data.replace("\xa0", " ")
 
 
 def _settle_blocks(page: Page) -> None:
@@ -66,9 +73,22 @@ def _settle_blocks(page: Page) -> None:
     for term in page.select(f"dt:not([{SIGNATURE}]), summary, {RADIO_TABS}"):
         if not term.select_one("a[href], code, b, strong, p, div, h1, h2, h3, h4, h5, h6, section"):
             term.wrap_children(Element("b"))
+    for post in page.select(_LATER_POSTS):  # their bylines may have gone, and voices must not run together
+        post.insert_before(Element("hr"))
+    for second in reversed(page.select("ul + ul")):  # or the library would tell them apart by their bullets
+        first = next(node for node in second.previous_siblings if type(node) is not Text or node.data.strip())
+        if isinstance(first, Element) and len(second) < 100:
+            first.extend(second.extract().children)
+
+
+def _separate_words(page: Page) -> None:
+    """Where only CSS puts a gap: around controls, and between the labelled parts of a row, such as price and stock."""
     for control in list(page.body.iter_elements(("button", "label"))):
         control.insert_before(Text(" "))
         control.insert_after(Text(" "))
+    for part in page.select(":is(div, li, a, td) > * + span[class]"):
+        if isinstance(before := part.previous_sibling, Element) and _GLUED.match(before.text[-1:] + part.text[:1]):
+            part.insert_before(Text(" "))
 
 
 def _settle_emphasis(page: Page) -> None:
@@ -151,4 +171,5 @@ def _tidy(marked: str) -> str:
     for delimiter, (opening, closing) in _PAIRS.items():
         if opening in text:
             text = text.replace(closing + opening, "").replace(opening, delimiter).replace(closing, delimiter)
-    return text.strip("\n").replace(marks.CODE, "")
+    text = _RULES.sub("\n---\n", text).strip("\n")
+    return text.removeprefix("---\n\n").removesuffix("\n\n---").replace(marks.CODE, "")

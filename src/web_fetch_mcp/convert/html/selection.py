@@ -11,7 +11,7 @@ from web_fetch_mcp.convert.html.definitions import SIGNATURE, extent_end
 from web_fetch_mcp.convert.html.features import describe
 from web_fetch_mcp.convert.html.network import Model
 from web_fetch_mcp.convert.html.notes import CALLOUTS
-from web_fetch_mcp.convert.html.page import Page, count_elements, has_more_text, text_size
+from web_fetch_mcp.convert.html.page import Page, has_more_text, text_size
 from web_fetch_mcp.convert.html.regions import Floats
 from web_fetch_mcp.convert.html.tables import holds_data
 from web_fetch_mcp.convert.html.tabs import LABEL_CLASS, RADIO_TABS
@@ -37,7 +37,7 @@ Span = tuple[int, int]
 
 def keep_main_content(page: Page, footnotes: list[tuple[Element, Element]], model: Model) -> bool:
     """Removes the rest from the tree. Returns whether the choice was a clear one."""
-    if count_elements(page.body) > MOST_FOR_MODEL:
+    if page.size > MOST_FOR_MODEL:
         page.remove(_LANDMARKS)
         return True
     blocks = candidate_blocks(page)

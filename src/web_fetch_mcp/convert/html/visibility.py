@@ -5,14 +5,13 @@ from itertools import accumulate, islice
 
 from turbohtml import Element, Text, parse_fragment
 
-from web_fetch_mcp.convert.html.page import Page, replace, text_size, unwrap
+from web_fetch_mcp.convert.html.page import WITHOUT_TEXT, Page, replace, text_size, unwrap
 from web_fetch_mcp.convert.html.styles import hidden_by_style
 
 LITTLE_TEXT = 400  # characters; a page that shows less, links apart, is waiting for its script to show the rest
 
 _NEVER_READ = (
-    "script, style, template, noscript, noembed, noframes, title, svg, canvas, iframe, object, embed, audio, video,"
-    "map, select, datalist, textarea, rp"
+    "script, style, template, noscript, noembed, noframes, title, canvas, iframe, object, audio, video, textarea, rp"
 )
 _HIDDEN_ATTRIBUTES = "[hidden]:not([hidden=until-found]), dialog:not([open])"
 _FOR_SCREEN_READERS = (
@@ -126,7 +125,7 @@ def _prose_size(element: Element) -> int:
 
 def _show_fallback(page: Page, html: str) -> None:
     """Forums such as Discourse send the whole page in <noscript>, for readers like this one."""
-    holder = parse_fragment(html).remove(_NEVER_READ)
+    holder = parse_fragment(html).remove(f"{_NEVER_READ}, {WITHOUT_TEXT}")
     if text_size(holder) > LITTLE_TEXT:
         page.note_classes(holder)
         page.body.append(holder)
