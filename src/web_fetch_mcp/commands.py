@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import Any, NoReturn
 
 from .errors import BadInput, WebFetchError
+from .memory import keep_freed_memory
 from .services import Services
 from .settings import Settings
 
@@ -79,7 +80,9 @@ async def _dispatch(services: Services, command: str | None, options: dict[str, 
         work = _print_tool(services, command, options)
     if command != "doctor":
         _ = services.redis  # a missing extra stops start-up
+    keep_freed_memory()
     gc.freeze()
+    gc.set_threshold(20_000)
     gc.enable()
     return await work
 

@@ -16,7 +16,7 @@ _HEADING = re.compile(
     r"^ {0,3}(?:(#{1,6})[ \t]++(\S.*)|([^\s#>|*+<`-].{0,200})\n {0,3}(={3,}+|-{3,}+)[ \t\r]*+$)", re.M
 )
 _FRONT_MATTER = re.compile(r"---\r?\n(?=[\w\"'#-]).*?\n---[ \t\r]*(?:\n|$)", re.S)
-_OWN_ID = re.compile(r"\{ ?#([\w.:-]+) ?\}$|\[#([\w.:-]+)\]$")
+_OWN_ID = re.compile(r"\{ ?#([\w.:-]+) ?\}$|\[#([\w.:-]+)\]$|<a (?:name|id)=[\"']([^\"']+)[\"'] ?/?>(?:</a>)?")
 _DECORATION = re.compile(r"\\(?=[^\w\s]|_)|\*\*|`|!?\[(?=[^\[\]]*+\]\()|\]\((?:[^()\n]|\([^()\n]*+\))*+\)")
 
 
@@ -43,8 +43,8 @@ def heading_sections(text: str) -> tuple[Section, ...]:
             if (unclosed := title.rstrip("#")).endswith(" "):
                 title = unclosed
             own_id = _OWN_ID.search(title)
-            title = _DECORATION.sub("", title[: own_id.start()] if own_id else title).strip()
-            anchor = own_id[1] or own_id[2] if own_id else slug(title)
+            title = _DECORATION.sub("", _OWN_ID.sub("", title) if own_id else title).strip()
+            anchor = own_id[1] or own_id[2] or own_id[3] if own_id else slug(title)
             repeats[anchor] = seen = repeats.get(anchor, -1) + 1
             headings.append(Section(title, level, found.start(), 0, (f"{anchor}-{seen}" if seen else anchor,)))
     return closed(headings, len(text))

@@ -11,6 +11,7 @@ from mcp.server import ServerRequestContext
 from mcp.server.lowlevel import Server
 
 from . import __version__
+from .memory import IDLE_SECONDS, give_back_memory
 from .net.urls import web_url
 from .services import Services
 from .tools import call_tool, offered
@@ -28,6 +29,7 @@ class McpServer(Server[Any]):
     def __init__(self, services: Services) -> None:
         self.running_calls = 0
         self._services = services
+        self._resting: asyncio.TimerHandle | None = None
         largest_reply = services.settings.max_content_size
         self._tools = {tool.name: _described(tool, largest_reply) for tool in offered(services.settings)}
         super().__init__(
@@ -53,9 +55,15 @@ class McpServer(Server[Any]):
                 reply = await call_tool(Call(self._services, context.session.report_progress), request.name, arguments)
             finally:
                 self.running_calls -= 1
+                self._rest_later()
         if log.isEnabledFor(logging.INFO):
             _log_call(request.name if request.name in self._tools else "unknown", arguments, reply, started)
         return _result(reply)
+
+    def _rest_later(self) -> None:
+        if self._resting:
+            self._resting.cancel()
+        self._resting = asyncio.get_running_loop().call_later(IDLE_SECONDS, give_back_memory)
 
 
 def _described(tool: Tool, largest_reply: int) -> types.Tool:

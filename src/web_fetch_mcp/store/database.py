@@ -15,7 +15,8 @@ class NewerFile(sqlite3.OperationalError):
     pass
 
 
-def connect(path: Path, migrations: Sequence[Migration]) -> sqlite3.Connection:
+def connect(path: Path, migrations: Sequence[Migration], shrinks: bool = False) -> sqlite3.Connection:
+    """A file that `shrinks` gives back the space of what is deleted, at some cost to each write."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     # SQLite gives its side files the mode of this one. An existing file is not opened here:
     # closing any descriptor of it would drop the locks that this process holds on it.
@@ -24,8 +25,8 @@ def connect(path: Path, migrations: Sequence[Migration]) -> sqlite3.Connection:
     database = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
     try:
         is_behind = _version(database, migrations) < len(migrations)
-        if is_behind:
-            database.execute("PRAGMA auto_vacuum = FULL")  # the file then shrinks with its content
+        if is_behind and shrinks:
+            database.execute("PRAGMA auto_vacuum = FULL")
         _use_write_ahead_log(database)
         database.executescript("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = OFF;")
         database.execute(f"PRAGMA journal_size_limit = {4 * 2**20}")

@@ -51,7 +51,7 @@ def opened(path: Path) -> Iterator[sqlite3.Connection]:
         if path in _connections and not (path.exists() and path.stat().st_ino == _connections[path][0]):
             release(path)
         if path not in _connections:
-            database = connect(path, migrations.LIBRARY)
+            database = connect(path, migrations.LIBRARY, shrinks=True)
             _connections[path] = (path.stat().st_ino, database)
         yield _connections[path][1]
     except NewerFile as error:

@@ -1,20 +1,22 @@
 """Finds pages in the library. FTS5 proposes passages; each page is then scored as a whole. Runs in a worker."""
 
 import json
+import re
 import sqlite3
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import closing, suppress
 from functools import cache
-from itertools import accumulate, islice
+from itertools import accumulate, islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from ..hosts import HostList
 from ..net.policy import Peer, Policy
 from ..net.urls import parse_url
-from ..view.excerpts import RELEVANT_SHARE, Quote
+from ..view.excerpts import Quote
 from ..view.passages import Passage
 from ..view.ranking import fused, rarity, saturation
 from ..view.terms import query_terms, terms
@@ -22,12 +24,14 @@ from .database import transaction
 from .library_file import PAGE_SHIFT, opened
 
 # Only the rarest terms propose passages, so that the work does not grow with the library. All terms score them.
-_POSTINGS_BUDGET = 4000
+_POSTINGS_BUDGET = 6000
 _PROPOSED_PASSAGES = 400
 _SCORED_PAGES = 50
 _SCORED_PASSAGES = 30  # of one page
+_RELEVANT_SHARE = 0.15  # of the best page's score
 _QUOTED_PASSAGES = 4
-_TITLE_WEIGHT, _TITLE_LENGTH = 0.5, 6
+_QUOTED_SHARE = 0.6  # of the score of the page's best passage
+_TOPIC_WEIGHT, _TITLE_LENGTH = 0.3, 6
 
 
 class Question(NamedTuple):
@@ -83,6 +87,8 @@ class _Search:
         for term, weight in query_terms(question.text).items():
             if row := database.execute("SELECT doc FROM vocabulary WHERE term = ?", (term,)).fetchone():
                 self._holders[term], self._weights[term] = row[0], weight * rarity(row[0], passages)
+        neighbours = pairwise(self._weights.items())
+        self._pairs = {f" {one} {two} ": min(first, second) / 2 for (one, first), (two, second) in neighbours}
 
     def by_keyword(self) -> dict[int, list[int]]:
         """Pages, best first, each with its best passages."""
@@ -94,7 +100,7 @@ class _Search:
             proposed = self._proposed(by_rarity[: len(rare) + 1] if proposed else by_rarity)
         scored = {page: self._score(page, passages) for page, passages in islice(proposed.items(), _SCORED_PAGES)}
         ranked = sorted(scored.items(), key=lambda item: -item[1][0])
-        return {page: passages for page, (score, passages) in ranked if score >= ranked[0][1][0] * RELEVANT_SHARE}
+        return {page: passages for page, (score, passages) in ranked if score >= ranked[0][1][0] * _RELEVANT_SHARE}
 
     def is_visible(self, passage: int) -> bool:
         return self._page(passage >> PAGE_SHIFT) is not None
@@ -137,25 +143,31 @@ class _Search:
             range(first, first + row.passages) if row.passages <= _SCORED_PASSAGES else proposed[:_SCORED_PASSAGES]
         )
         query = f"SELECT rowid, heading, body FROM passage_terms WHERE rowid IN ({','.join(map(str, passages))})"
+        address = terms(re.sub(r"[\W_]", " ", unquote(row.url).partition("://")[2][:300]))
         scores, bodies = {}, []
         for passage, heading, body in self._database.execute(query):
-            scores[passage] = self._bm25(f"{heading} {body}", self._passage_length)
+            scores[passage] = self._passage_score(f" {heading} {body} {address} ")
             bodies.append(body)
         best = sorted(scores, key=lambda passage: -scores[passage])
-        title = terms(row.title[:300])
-        score = (
-            scores[best[0]]
-            + self._bm25(" ".join(bodies), self._page_length)
-            + _TITLE_WEIGHT * self._bm25(title, _TITLE_LENGTH)
+        topic = (
+            self._bm25(" ".join(bodies), self._page_length)[0] + self._bm25(terms(row.title[:300]), _TITLE_LENGTH)[0]
         )
-        return score, [passage for passage in best if scores[passage] >= scores[best[0]] * 0.6]
+        quotable = [passage for passage in best if scores[passage] >= scores[best[0]] * _QUOTED_SHARE]
+        return scores[best[0]] + _TOPIC_WEIGHT * topic, quotable
 
-    def _bm25(self, text: str, usual_length: float) -> float:
-        counts = Counter(text.split())
-        length = counts.total() / usual_length
-        return sum(
-            weight * saturation(counts[term], length) for term, weight in self._weights.items() if term in counts
+    def _passage_score(self, text: str) -> float:
+        """Favours a passage that has all of the query's terms, and has them side by side as the query does."""
+        score, coverage = self._bm25(text, self._passage_length)
+        return score * coverage + sum(weight for pair, weight in self._pairs.items() if pair in text)
+
+    def _bm25(self, text: str, usual_length: float) -> tuple[float, float]:
+        """The score, and the share of the query's weight that the text has."""
+        found = text.split()
+        counts = Counter(filter(self._weights.__contains__, found))
+        score = sum(
+            self._weights[term] * saturation(count, len(found) / usual_length) for term, count in counts.items()
         )
+        return score, sum(map(self._weights.__getitem__, counts)) / sum(self._weights.values())
 
     def _row(self, page: int) -> _PageRow:
         row = self._page(page)

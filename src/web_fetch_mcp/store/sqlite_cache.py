@@ -16,6 +16,7 @@ from .cache import Entry
 from .database import connect, is_damage, scrub, transaction
 
 _MOST_PENDING_BYTES = 64 * 2**20
+_REPLY_SECONDS = 0.002  # the thread would otherwise compete with the reply for the interpreter
 log = logging.getLogger(__name__)
 
 
@@ -97,6 +98,7 @@ class SqliteCache:
 
     async def _flush(self) -> None:
         while self._pending or self._uses:
+            await asyncio.sleep(_REPLY_SECONDS)
             batch, uses, self._uses = dict(self._pending), self._uses, {}
             if not await asyncio.wrap_future(self._thread.submit(self._write, batch, uses)):
                 self._close_reader()  # the file may be another one now

@@ -8,7 +8,7 @@ from ..wording import one_line
 from .passages import Passage
 from .ranking import PageIndex, rank
 
-RELEVANT_SHARE = 0.35  # of the best passage's score
+_RELEVANT_SHARE = 0.35  # of the best passage's score
 _MOST_PASSAGES = 12
 
 
@@ -25,7 +25,9 @@ def quote_of(passage: Passage, markdown: str) -> Quote:
 def relevant_quotes(index: PageIndex, document: Document, query: str, start: int, end: int) -> list[Quote]:
     """Best first, as far as relevance holds."""
     ranked = rank(index, query, start, end)[:_MOST_PASSAGES]
-    return [quote_of(passage, document.markdown) for score, passage in ranked if score >= ranked[0][0] * RELEVANT_SHARE]
+    return [
+        quote_of(passage, document.markdown) for score, passage in ranked if score >= ranked[0][0] * _RELEVANT_SHARE
+    ]
 
 
 def pack(best_first: Sequence[Quote], room: int, title: str) -> tuple[str, str]:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -12,6 +12,8 @@ from .terms import query_terms, terms
 
 Item = TypeVar("Item")
 _K1, _B = 1.2, 0.6
+_NEIGHBOUR_WEIGHT = 0.3
+_GUESS_WEIGHT, _MOST_GUESSES = 0.7, 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,13 +58,43 @@ def rank(index: PageIndex, query: str, start: int, end: int) -> list[tuple[float
     total = len(index.passages)
     average = sum(index.lengths) / total if any(index.lengths) else 1
     scores: defaultdict[int, float] = defaultdict(float)
+    context: defaultdict[int, float] = defaultdict(float)
+    absent = 0
     for term, weight in query_terms(query).items():
         counts = Counter(index.postings.get(term, ()))
+        if not counts and (absent := absent + 1) <= _MOST_GUESSES:
+            counts, weight = Counter(_near_misses(index, term)), weight * _GUESS_WEIGHT
         weight *= rarity(len(counts), total)
         for number, count in counts.items():
             scores[number] += weight * saturation(count, index.lengths[number] / average)
-    ranked = sorted(scores.items(), key=lambda item: (-item[1], item[0]))
+        # A passage often leaves to its neighbours the naming of what it is about.
+        for number in _neighbours(index, counts):
+            context[number] += weight * _NEIGHBOUR_WEIGHT
+    ranked = sorted(
+        ((number, score + context[number]) for number, score in scores.items()), key=lambda item: (-item[1], item[0])
+    )
     return [(score, passage) for number, score in ranked if start <= (passage := index.passages[number]).start < end]
+
+
+def _neighbours(index: PageIndex, numbers: Collection[int]) -> set[int]:
+    passages = index.passages
+    return {
+        beside
+        for number in numbers
+        for beside in (number - 1, number + 1)
+        if beside not in numbers and 0 <= beside < len(passages) and passages[beside].path == passages[number].path
+    }
+
+
+def _near_misses(index: PageIndex, term: str) -> list[int]:
+    """For a word that the page lacks, its other forms that stemming does not join: `config`, `configuration`."""
+    if len(term) < 5 or not term.isalpha():
+        return []
+    stem = term[: max(5, len(term) - 2)]
+    forms = [
+        known for known in index.postings if known.startswith(stem) or (len(known) >= 5 and term.startswith(known))
+    ]
+    return [number for form in forms for number in index.postings[form]]
 
 
 def fused(rankings: Iterable[Iterable[Item]]) -> list[Item]:

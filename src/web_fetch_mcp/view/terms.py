@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from itertools import islice
 
 import Stemmer
 
@@ -18,6 +18,8 @@ _SEPARATORS = re.compile(r"[._:+#-]+")
 _CAMEL_PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _MARKUP = re.compile(r"\*+|#+|[-:|]+|://|~~+|={4}")
 _ESCAPE = re.compile(r"\\(?=[^\w\s]|_)")
+_LONGEST_NAME = 80
+_MOST_QUERY_TERMS = 200
 _stem = Stemmer.Stemmer("english", 0).stemWord
 
 # Words that only make a question a question. They stay in the index: a query may have nothing else.
@@ -111,12 +113,15 @@ def terms(text: str) -> str:
 
 
 def query_terms(query: str) -> dict[str, float]:
-    """The terms of a query, with their weights."""
-    found = [term for term in terms(_CJK_FILLERS.sub(" ", query)).split() if term not in _FILLERS]
-    found = found or terms(query).split()
-    alone = _CJK_RUN.findall(_CJK_FILLERS.sub(" ", query))
-    # A Chinese character inside a longer run is weak evidence: the word is more likely the pair.
-    return {term: 0.4 if len(term) == 1 and _CJK_RUN.match(term) and term not in alone else 1 for term in found[:200]}
+    """The terms of a query, in order, with their weights."""
+    weights: dict[str, float] = {}
+    for word in _CJK_RUN.sub(r" \g<0> ", _CJK_FILLERS.sub(" ", unicodedata.normalize("NFKC", query))).split():
+        found = [term for term in terms(word).split() if term not in _FILLERS]
+        for term in found:
+            # An identifier is one word, however many terms it gives. In Chinese the word is more likely the pair.
+            weight = (0.4 if len(term) == 1 < len(word) else 1) if _CJK_RUN.match(word) else 1 / len(set(found))
+            weights[term] = max(weight, weights.get(term, 0))
+    return dict(islice(weights.items(), _MOST_QUERY_TERMS)) or dict.fromkeys(terms(query).split(), 1)
 
 
 def _cjk_terms(run: str) -> str:
@@ -124,24 +129,38 @@ def _cjk_terms(run: str) -> str:
     return " ".join([*run, *map(str.__add__, run, run[1:])])
 
 
-def _chunk_terms(chunk: str) -> str:
-    return _remembered(chunk) if len(chunk) < 60 else _remembered.__wrapped__(chunk)
+class _ChunkTerms(dict[str, str]):
+    """The terms of each run of non-spaces. Most have been seen before, and then cost one look-up."""
+
+    def __missing__(self, chunk: str) -> str:
+        word = chunk.strip(".,;()[]\"'*`“”")
+        is_plain = word.isalpha() and word[1:].islower() and len(word) <= _LONGEST_NAME
+        found = _stem(word.lower()) if is_plain else _mixed_terms(chunk)
+        if len(self) > 30_000:
+            self.clear()
+        if len(chunk) < 60:
+            self[chunk] = found
+        return found
 
 
-@lru_cache(20_000)
-def _remembered(chunk: str) -> str:
+_chunk_terms = _ChunkTerms().__getitem__
+
+
+def _mixed_terms(chunk: str) -> str:
     found: list[str] = []
-    for token in _TOKEN.finditer(_ESCAPE.sub("", chunk)):
+    for token in _TOKEN.finditer(_ESCAPE.sub("", chunk) if "\\" in chunk else chunk):
         whole = token[0]
         if not token["name"]:
             found += [] if _MARKUP.fullmatch(whole) and whole not in ("||", "::") else [whole]
-        elif len(whole) <= 80:
+        elif len(whole) <= _LONGEST_NAME:
             found += _name_terms(whole)
     return " ".join(found)
 
 
 def _name_terms(name: str) -> list[str]:
     """An identifier is found whole, by its dotted tails and by each of its words."""
+    if name.isdecimal():
+        return [name]
     pieces = [piece for piece in _SEPARATORS.split(name) if piece]
     words = [_stem(piece.lower()) for piece in pieces]
     for piece in pieces:

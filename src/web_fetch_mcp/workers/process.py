@@ -10,10 +10,11 @@ import threading
 import traceback
 from contextlib import suppress
 from importlib import import_module
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import BinaryIO
 
 from ..errors import Unreadable, WebFetchError
+from ..memory import IDLE_SECONDS, give_back_memory, keep_freed_memory
 from .protocol import HEADER, MEMORY_CAP, framed
 
 _RETIRE_ABOVE = 160 * 2**20  # freed memory is seldom given back, so a worker that needed much is replaced
@@ -27,6 +28,7 @@ def main(preloaded: list[str]) -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
+    keep_freed_memory()
     _confine(MEMORY_CAP if preloaded else None, requests, replies)
     jobs: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_receive, args=(requests, jobs), daemon=True).start()
@@ -43,7 +45,15 @@ def main(preloaded: list[str]) -> None:
             replies.flush()
         except OSError:
             os._exit(0)
-        reply = framed((*_do(jobs.get()), bool(preloaded) and _has_grown()))
+        reply = framed((*_do(_next(jobs)), bool(preloaded) and _has_grown()))
+
+
+def _next(jobs: SimpleQueue[bytes]) -> bytes:
+    try:
+        return jobs.get(timeout=IDLE_SECONDS)
+    except Empty:
+        give_back_memory()
+        return jobs.get()
 
 
 def _do(job: bytes) -> tuple[object, WebFetchError | None]:

@@ -1,0 +1,65 @@
+"""What ten times the input costs, in CPU time and in peak memory, for every format and view."""
+
+import gc
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
+from pathlib import Path
+
+from web_fetch_mcp.convert.formats import convert, derive
+from web_fetch_mcp.document import Source
+from web_fetch_mcp.view.block import Block
+from web_fetch_mcp.view.excerpts import relevant_quotes
+from web_fetch_mcp.view.outline import outline
+from web_fetch_mcp.view.ranking import index_page
+from web_fetch_mcp.view.sections import by_name
+
+from .bench import Bench
+from .samples import FORMATS
+
+_VIEWS = ("full", "links", "data", "raw", "query", "section", "outline", "paging")
+
+
+def job(name: str, body: bytes) -> Callable[[], object]:
+    source = Source(f"https://example.org/file.{name}", "", body)
+    if name in FORMATS:
+        return partial(convert, source)
+    document = convert(source)
+    text, block = document.markdown, Block(source.url, document, 32_768)
+    return {
+        "query": lambda: block.excerpts(relevant_quotes(index_page(document), document, "part 7 pump", 0, len(text))),
+        "section": lambda: by_name(document.sections, "part 7"),
+        "outline": lambda: block.part(outline(document.sections)),
+        "paging": lambda: block.part(text, len(text) // 2),
+    }.get(name) or partial(derive, source, name, document)
+
+
+def kilobytes(field: str) -> int:
+    return next(int(line.split()[1]) for line in Path("/proc/self/status").read_text().splitlines() if field in line)
+
+
+def cost(name: str, tiny: bytes, body: bytes) -> tuple[float, int]:
+    """In a process of its own. The memory is the process's peak, as the memory cap sees it."""
+    job(name, tiny)()
+    work, times = job(name, body), []
+    gc.disable()
+    for _ in range(5):
+        started = time.process_time()
+        work()
+        times.append(time.process_time() - started)
+        gc.collect()
+    return min(times), kilobytes("VmHWM")
+
+
+def run(_: Bench) -> None:
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as processes:
+        for name in (*FORMATS, *_VIEWS):
+            made = [FORMATS.get(name, FORMATS["html"])(count) for count in (10, 200, 2000)]
+            tiny, *bodies = (body.encode() if isinstance(body, str) else body for body in made)
+            (short, little), (long, much) = (processes.submit(cost, name, tiny, body).result() for body in bodies)
+            print(
+                f"{name:8} time {long / short:4.1f}× ({long * 1000:7.1f} ms), peak memory {much / little:3.1f}× ({much / 1024:3.0f} MB)",
+                flush=True,
+            )
