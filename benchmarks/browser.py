@@ -30,10 +30,8 @@ def run(bench: Bench) -> None:
     with sync_playwright() as playwright:
         for source in ("react-app.jsx", "vue-app.js"):
             build = [JS / "node_modules/.bin/esbuild", source, "--bundle", "--minify", "--jsx=automatic"]
-            url = bench.add(
-                f"{source}.html",
-                f'<div id="app"></div><script src="{bench.add(source, subprocess.check_output(build, cwd=JS))}"></script>',
-            )
+            script = bench.add(source, subprocess.check_output(build, cwd=JS))
+            url = bench.add(f"{source}.html", f'<div id="app"></div><script src="{script}"></script>')
             assert text in server.call("web_fetch", {"url": url, "useBrowser": True})
             ours = median_ms(
                 server.call, "web_fetch", ({"url": bench.unseen(url), "useBrowser": True} for _ in range(9))

@@ -46,7 +46,8 @@ def run(bench: Bench) -> None:
                 verdict = outcome["content"][0]["text"][:60] if outcome.get("isError") else "read"
                 label = f"{name}{', query' if more else ''}"
                 print(
-                    f"{label:23} {time.perf_counter() - started:4.1f} s, beside it {slowest * 1000:4.0f} ms, {memory:3.0f} MB: {verdict}",
+                    f"{label:23} {time.perf_counter() - started:4.1f} s, "
+                    f"beside it {slowest * 1000:4.0f} ms, {memory:3.0f} MB: {verdict}",
                     flush=True,
                 )
             come_to_rest(server)

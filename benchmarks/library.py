@@ -14,7 +14,8 @@ def run(bench: Bench) -> None:
     questions = [{"query": sentence(draw, draw.randint(2, 6))} for _ in range(200)]
     pages, times = 0, []
     for wanted in (10_000, 100_000):
-        urls = [bench.add(f"{seed}.md", markdown(20, seed)) for seed in range(pages, pages := wanted // 20)]
+        urls = [bench.add(f"{seed}.md", markdown(20, seed)) for seed in range(pages, wanted // 20)]
+        pages += len(urls)
         server.call_many("web_fetch", ({"url": url} for url in urls), 4)
         come_to_rest(server)
         with closing(sqlite3.connect(bench.folder / "growing/library.sqlite3")) as database:

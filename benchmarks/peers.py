@@ -54,6 +54,7 @@ def run(bench: Bench) -> None:
     for name, (middle, tail, rate) in figures.items():
         print(
             f"{name:12} median {middle:5.1f} ms ({middle / our_middle:.2f}× ours), p95 {tail:5.1f} ms "
-            f"({tail / our_tail:.2f}× ours), {rate:4.0f} pages/s with {_CALLERS} callers (ours is {our_rate / rate:.2f}×), "
+            f"({tail / our_tail:.2f}× ours), {rate:4.0f} pages/s "
+            f"with {_CALLERS} callers (ours is {our_rate / rate:.2f}×), "
             f"{servers[name][0].errors} errors"
         )

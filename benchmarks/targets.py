@@ -39,7 +39,8 @@ def run(bench: Bench) -> None:
         same = {"size": len(server.call("web_fetch", call).encode())}
         taken = median_ms(server.call, "web_fetch", [call] * 300)
         print(
-            f"{name} from the cache: {taken:.2f} ms, {taken / median_ms(floor.call, 'reply', [same] * 300):.2f}× a bare reply"
+            f"{name} from the cache: {taken:.2f} ms, "
+            f"{taken / median_ms(floor.call, 'reply', [same] * 300):.2f}× a bare reply"
         )
 
     page, first, second = bench.add("megabyte.html", html(900)), [], []
@@ -50,7 +51,8 @@ def run(bench: Bench) -> None:
         server.call("web_fetch", {"url": url, "query": "part 17"})
         second.append(seconds(server.call, "web_fetch", {"url": url, "query": "pump key of part 800"}))
     print(
-        f"second query on a 1 MB page: {median(second) * 1000:.1f} ms, {median(second) / median(first):.2f}× its first fetch"
+        f"second query on a 1 MB page: {median(second) * 1000:.1f} ms, "
+        f"{median(second) / median(first):.2f}× its first fetch"
     )
 
     results = [bench.add(f"result{number}.html", html(3**number)) for number in range(1, 5)]

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from .document import Section
 
+MOST_SECTIONS = 20_000
 # A fence may sit in a list item or a quote. One that is never closed runs to the end.
 FENCED_CODE = re.compile(
     r"^[ \t>]*+(?:(?:[-*+]|\d+[.)]) +)?(?P<fence>`{3,}+(?=[^`\n]*+$)|~{3,}+).*+"
@@ -37,7 +39,7 @@ def heading_sections(text: str) -> tuple[Section, ...]:
     headings: list[Section] = []
     repeats: dict[str, int] = {}
     for start, end in prose_spans(text, len(front_matter(text))):
-        for found in _HEADING.finditer(text, start, end):
+        for found in islice(_HEADING.finditer(text, start, end), MOST_SECTIONS + 1 - len(headings)):
             level = len(found[1]) if found[1] else 1 if found[4][0] == "=" else 2
             title = (found[2] or found[3])[:500].strip()
             if (unclosed := title.rstrip("#")).endswith(" "):

@@ -4,7 +4,8 @@ import asyncio
 import base64
 import logging
 import time
-from typing import Any
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar
 
 import mcp_types as types
 from mcp.server import ServerRequestContext
@@ -17,6 +18,7 @@ from .services import Services
 from .tools import call_tool, offered
 from .tools.tool import Call, Reply, Tool
 
+Result = TypeVar("Result")
 MOST_CALLS_AT_ONCE = 64
 _BUSY = Reply(f"The server is busy with {MOST_CALLS_AT_ONCE} calls. Try again in a few seconds.", is_error=True)
 _WARM_UP_DELAY = 0.02  # lets the tool list go out first
@@ -37,6 +39,10 @@ class McpServer(Server[Any]):
             version=__version__,
             on_list_tools=self._list_tools,
             on_call_tool=self._call,
+            # Some clients, and the conformance suite, ask for these whatever the server declares.
+            on_list_prompts=_always(types.ListPromptsResult(prompts=[])),
+            on_list_resources=_always(types.ListResourcesResult(resources=[])),
+            on_list_resource_templates=_always(types.ListResourceTemplatesResult(resource_templates=[])),
             get_tool_input_schema=lambda name: self._tools[name].input_schema if name in self._tools else None,
         )
 
@@ -64,6 +70,13 @@ class McpServer(Server[Any]):
         if self._resting:
             self._resting.cancel()
         self._resting = asyncio.get_running_loop().call_later(IDLE_SECONDS, give_back_memory)
+
+
+def _always(result: Result) -> Callable[[object, object], Awaitable[Result]]:
+    async def handle(_: object, __: object) -> Result:
+        return result
+
+    return handle
 
 
 def _described(tool: Tool, largest_reply: int) -> types.Tool:

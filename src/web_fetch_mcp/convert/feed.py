@@ -14,6 +14,7 @@ from .html import fragment_markdown
 from .invisible import strip_invisible
 from .text import absolute
 
+MOST_ENTRIES = 5000
 _XML_DECLARATION = re.compile(r"\A\s*<\?xml[^>]*\?>")
 
 
@@ -28,12 +29,13 @@ def read_feed(text: str, url: str) -> Document:
     parts = [_blocks(title and f"# {title}", _plain(feed.get("subtitle"), 2000))]
     sections = [Section(title, 1, 0, 0)] if title else []
     length = len(parts[0])
-    for entry in parsed["entries"]:
+    for entry in parsed["entries"][:MOST_ENTRIES]:
         name = _plain(entry.get("title")) or "Untitled"
         sections.append(Section(name, 2, length, 0, (slug(name),)))
         parts.append(_entry(entry, name, url))
         length += len(parts[-1])
-    notes = () if parsed["entries"] else ("The feed has no entries.",)
+    count = len(parsed["entries"])
+    notes = () if 0 < count <= MOST_ENTRIES else (f"The feed has {count} entries; at most {MOST_ENTRIES} are read.",)
     return Document("".join(parts), title, sections=closed(sections, length), notes=notes)
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 from ..document import Document, Picture, Refresh, Source
 from ..errors import Unreadable
 from ..kinds import kind_of, media_type
-from ..markdown import link
+from ..markdown import MOST_SECTIONS, link
 from ..wording import byte_count, one_line
 from .invisible import strip_invisible
 
@@ -20,9 +20,12 @@ _MARKDOWN_LINK = re.compile(
 
 def convert(source: Source, full: bool = False) -> Document | Picture | Refresh:
     result = _convert(source, full)
-    if source.cut_at and isinstance(result, Document):
-        return replace(result, notes=(*result.notes, _cut_note(source)))
-    return result
+    if not isinstance(result, Document):
+        return result
+    notes = [*result.notes, *([_cut_note(source)] if source.cut_at else [])]
+    if len(result.sections) > MOST_SECTIONS:
+        notes.append(f"Only the first {MOST_SECTIONS} sections are in the outline.")
+    return replace(result, sections=result.sections[:MOST_SECTIONS], notes=tuple(notes))
 
 
 def derive(source: Source, mode: Derived, content: Document) -> Document:

@@ -19,6 +19,8 @@ MOST_PAGES = 3000
 _PAGES_AT_ONCE = 50  # bounds memory, and is enough to recognise running headers
 _CJK = "\u3001-\u30ff\u3400-\u9fff\uff01-\uff60"
 _WRAP_SPACE = re.compile(f"(?<=[{_CJK}]) (?=[{_CJK}])")  # left where a Chinese line was wrapped
+_RULE = re.compile(r"(?:(?<=\n\n)|\A)---(?:\n\n|\s*\Z)")  # a drawn line, such as the edge of a box
+_LEADER = re.compile(r" ?(?:\. ?){8,}")  # the dots in a table of contents
 logging.getLogger("pypdf").setLevel(logging.ERROR)
 
 
@@ -52,12 +54,16 @@ def _page_texts(body: bytes) -> tuple[list[str], int]:
         for batch in parser.parse_batches(body, _PAGES_AT_ONCE):
             total = batch.total_pages
             for page in batch.result.pages:
-                texts.append(_WRAP_SPACE.sub("", strip_invisible(page.markdown)).strip() if page.text.strip() else "")
+                texts.append(_tidied(page.markdown) if page.text.strip() else "")
     except ParseError as error:
         if "password" in str(error):
             raise Unreadable("This PDF is encrypted, and needs a password. Ask the user for an open copy.") from None
         raise Unreadable("This PDF is damaged or cut short, and cannot be read. Look for another copy.") from None
     return texts, total
+
+
+def _tidied(markdown: str) -> str:
+    return _LEADER.sub(" … ", _RULE.sub("", _WRAP_SPACE.sub("", strip_invisible(markdown)))).strip()
 
 
 def _catalogue(body: bytes) -> tuple[str, str, list[tuple[str, int, int]]]:

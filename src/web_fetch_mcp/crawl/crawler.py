@@ -117,15 +117,19 @@ class Crawler:
 
     async def _read_pages(self, outcome: Outcome, most_pages: int, queue: Queue) -> None:
         frontier = outcome.frontier
-        running: set[asyncio.Task[None]] = set()
+        running: dict[asyncio.Task[None], float] = {}  # with each page's relevance
         try:
             while not outcome.interruption:
                 while queue and len(running) < min(_AT_ONCE, most_pages - len(outcome.read)):
-                    running.add(asyncio.create_task(self._read_page(outcome, queue, *queue.pop())))
+                    if not queue.has_relevant and any(running.values()):
+                        break  # a relevant page is on its way, and its links may be better than any here
+                    key, relevance = queue.pop()
+                    running[asyncio.create_task(self._read_page(outcome, queue, key, relevance))] = relevance
                 if not running:
                     break
-                finished, running = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
+                finished, _ = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
                 for task in finished:
+                    del running[task]
                     task.result()
                 total = min(most_pages, len(outcome.read) + len(frontier.pending))
                 await self._progress(len(outcome.read), total, f"{len(frontier.pending)} pages remain")

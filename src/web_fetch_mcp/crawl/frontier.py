@@ -16,6 +16,7 @@ _DATED_OR_QUERIED = 10
 _NUMBERED = 200
 _DEEPEST = 12
 _DATE = re.compile(r"(?<!\d)(?:19|2\d)\d\d(?:[-/_.]?[01]\d|[-/][1-9])(?:[-/_.]?[0-3]?\d)?(?!\d)|/(?:19|2\d)\d\d/?$")
+_CONTENTS = re.compile(r"^(?:(?:general |complete )?(?:index|(?:table of )?contents)|site ?map|目录|索引)$", re.I)
 _DOWNLOAD = re.compile(r"\.(?:pdf|epub|docx?|xlsx?|pptx?|txt|json|xml|csv|py)$")
 
 
@@ -36,12 +37,15 @@ class Frontier:
     def add(
         self, links: Mapping[str, Link], found_on: str | None, is_allowed: Callable[[str], bool]
     ) -> dict[str, Link]:
-        """Returns those that are new. `found_on` is None for a site's own lists, which are finite."""
+        """Returns those that are new, or newly described. `found_on` is None for a site's own lists, which are finite."""
         added = {}
         for key, link in links.items():
-            if key in self.done or key in self.pending or len(self.pending) + len(self.done) >= 2 * MOST_LINKS:
+            if key in self.done or len(self.pending) + len(self.done) >= 2 * MOST_LINKS:
                 continue
-            if not is_allowed(link.url):
+            if known := self.pending.get(key):
+                if (fuller := known.also_called(link.terms)) is not known:
+                    self.pending[key] = added[key] = fuller
+            elif not is_allowed(link.url):
                 self.disallowed += 1
                 self.done.add(key)
             elif found_on and self._looks_endless(link.url, found_on):
@@ -82,19 +86,29 @@ class Queue:
             self._weights[term] *= rarity(holders[term], len(pending) + 10)
         self._heap: list[tuple[float, bool, int, str]] = []
         self._order = count()
+        self._taken: set[str] = set()
         self.push(pending)
 
     def __bool__(self) -> bool:
+        while self._heap and self._heap[0][-1] in self._taken:  # it was pushed again, with a better description
+            heapq.heappop(self._heap)
         return bool(self._heap)
+
+    @property
+    def has_relevant(self) -> bool:
+        return bool(self) and self._heap[0][0] < 0
 
     def push(self, links: Mapping[str, Link], inherited: float = 0) -> None:
         for key, link in links.items():
             relevance = sum(self._weights[term] for term in self._matches(link)) + inherited / 3
+            if self._weights and _CONTENTS.search(link.label):
+                relevance += 0.01  # with nothing better in sight, it is where relevant links will be
             is_minor = is_generated(link.url) or bool(_DOWNLOAD.search(link.url))
             heapq.heappush(self._heap, (-relevance, is_minor, next(self._order), key))
 
     def pop(self) -> tuple[str, float]:
         relevance, _, _, key = heapq.heappop(self._heap)
+        self._taken.add(key)
         return key, -relevance
 
     def _matches(self, link: Link) -> set[str]:

@@ -28,7 +28,11 @@ _LOCATION = re.compile(r"<(?:sm:|ns\d:)?loc>\s*+(?:<!\[CDATA\[)?\s*+([^<\s]+?)\s
 class Link(NamedTuple):
     url: str
     label: str
-    terms: str  # of its label and its path
+    terms: str  # of its labels and its path
+
+    def also_called(self, more_terms: str) -> "Link":
+        new = set(more_terms.split()).difference(self.terms.split()) if len(self.terms) < 300 else None
+        return self._replace(terms=" ".join([self.terms, *sorted(new)])) if new else self
 
 
 def identity(url: Url) -> str:
@@ -72,8 +76,7 @@ def _within(found: Iterable[tuple[str, str]], scope: str) -> dict[str, Link]:
             kept[key] = Link(
                 without_trackers(url), label[:100], terms(re.sub(r"[/?=&]", " ", unquote(url.href[len(scope) :])))
             )
-        if len(kept[key].terms) < 300:
-            kept[key] = kept[key]._replace(terms=f"{kept[key].terms} {terms(label[:100])}")
+        kept[key] = kept[key].also_called(terms(label[:100]))
         if len(kept) >= MOST_LINKS:
             break
     return kept

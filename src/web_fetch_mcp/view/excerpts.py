@@ -8,7 +8,8 @@ from ..wording import one_line
 from .passages import Passage
 from .ranking import PageIndex, rank
 
-_RELEVANT_SHARE = 0.35  # of the best passage's score
+_RELEVANT_SHARE, _STRICTEST_SHARE = 0.35, 0.85  # of the best passage's score
+_ENOUGH_BYTES = 2000
 _MOST_PASSAGES = 12
 
 
@@ -25,9 +26,15 @@ def quote_of(passage: Passage, markdown: str) -> Quote:
 def relevant_quotes(index: PageIndex, document: Document, query: str, start: int, end: int) -> list[Quote]:
     """Best first, as far as relevance holds."""
     ranked = rank(index, query, start, end)[:_MOST_PASSAGES]
-    return [
-        quote_of(passage, document.markdown) for score, passage in ranked if score >= ranked[0][0] * _RELEVANT_SHARE
-    ]
+    quotes: list[Quote] = []
+    size = 0
+    for score, passage in ranked:
+        # The more there is to read already, the better another passage has to be.
+        if score < ranked[0][0] * min(_STRICTEST_SHARE, _RELEVANT_SHARE * max(1, size / _ENOUGH_BYTES)):
+            break
+        quotes.append(quote_of(passage, document.markdown))
+        size += len(quotes[-1].text.encode())
+    return quotes
 
 
 def pack(best_first: Sequence[Quote], room: int, title: str) -> tuple[str, str]:
@@ -46,7 +53,7 @@ def quoted(quotes: Sequence[Quote], title: str) -> str:
     for quote in sorted(quotes):
         last = runs[-1][-1] if runs else None
         follows = last and last.passage.start + len(last.text) >= quote.passage.start
-        if last and follows and last.passage.path == quote.passage.path:
+        if last and follows and quote.passage.path[: len(last.passage.path)] == last.passage.path:
             runs[-1].append(quote)
         else:
             runs.append([quote])

@@ -49,12 +49,17 @@ def split_passages(document: Document) -> list[Passage]:
             holders.append(following)
             following = next(upcoming, None)
         holders = [section for section in holders if section.end > start]
-        path = tuple(one_line(section.title, 120) for section in sorted(holders, key=lambda held: held.level > 0))
+        path = tuple(_name(section) for section in sorted(holders, key=lambda held: held.level > 0))
         own_text = text[start:end]
         for piece in _joined(own_text, _pieces(own_text)):
             passages.append(Passage(start + piece.start, start + piece.end, path, piece.lead, piece.tail))
         start = end
     return passages
+
+
+def _name(section: Section) -> str:
+    """A definition goes by its name, without its parameters."""
+    return one_line((section.level > 6 and section.title.partition("(")[0]) or section.title, 120)
 
 
 def _joined(text: str, pieces: Iterator[_Piece]) -> Iterator[_Piece]:
