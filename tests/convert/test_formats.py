@@ -31,6 +31,20 @@ def test_a_workbook(server, site):
     ]
 
 
+def test_a_title_above_a_sheets_columns_does_not_become_its_header(server, site):
+    rows = [["Pump report"], [], ["Model", "Flow"], *([f"model{number}x", number] for number in range(300))]
+    url = site.add("/", documents.workbook(rows), BYTES)
+    assert server.fetch(url).body.startswith("## Models\n\nPump report\n\n| Model | Flow |\n| --- | --- |\n| model0x")
+    assert "]\n| Model | Flow |\n" in server.fetch(url, query="model250x").body
+
+
+@pytest.mark.parametrize("line_end", ["\r\n", "\r", "  \n"])
+def test_markdown_with_other_line_ends(server, site, line_end):
+    text = "---\ntitle: Pumps\n---\n## Wiring\n\nLeft.\n\n## Priming\n".replace("\n", line_end)
+    reply = server.fetch(site.add("/a.md", text, "text/plain"), section="wiring")
+    assert (reply.header["title"], reply.body.split()) == ("Pumps", ["##", "Wiring", "Left."])
+
+
 def test_pdf_pages_are_addressable_and_scans_are_named(server, site):
     url = site.add("/", documents.pdf([SECTIONS[0], None, SECTIONS[1]]), "application/pdf")
     reply = server.fetch(f"{url}#page=3&zoom=100")

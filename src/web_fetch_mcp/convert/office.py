@@ -1,11 +1,16 @@
 """Word, Excel and PowerPoint files, their OpenDocument kin, RTF and EPUB."""
 
+import re
+
 import anydoc
 
 from ..document import Document
 from ..errors import Unreadable
 from ..markdown import heading_sections
 from .invisible import strip_invisible
+
+_HEADLESS_TABLE = re.compile(r"^\|(?: +\|)++\n(\|(?: :?-+:? \|)++\n)((?:\|.*+\n?)++)", re.M)
+_MOST_TITLE_ROWS = 10
 
 
 def read_office(body: bytes) -> Document:
@@ -22,6 +27,17 @@ def read_office(body: bytes) -> Document:
         ) from None
     if not markdown.strip():
         raise Unreadable("This document holds no text. It may have only pictures.")
+    markdown = _HEADLESS_TABLE.sub(_with_header, markdown)
     sections = heading_sections(markdown)
     title = sections[0].title if sections and sections[0].level == 1 else ""
     return Document(markdown, title, sections=sections)
+
+
+def _with_header(table: re.Match[str]) -> str:
+    """Sheets often have a title or notes above the column names, which excerpts need as the table's header."""
+    rows = table[2].splitlines(keepends=True)
+    cells = [[cell.strip() for cell in re.split(r"(?<!\\)\|", row) if cell.strip()] for row in rows[:_MOST_TITLE_ROWS]]
+    fullest = max(map(len, cells))
+    header = next(number for number, filled in enumerate(cells) if len(filled) > fullest * 0.7 or not fullest)
+    above = "".join(f"{' '.join(filled)}\n\n" for filled in cells[:header] if filled)
+    return f"{above}{rows[header].rstrip()}\n{table[1]}{''.join(rows[header + 1 :])}"

@@ -37,7 +37,7 @@ class Frontier:
     def add(
         self, links: Mapping[str, Link], found_on: str | None, is_allowed: Callable[[str], bool]
     ) -> dict[str, Link]:
-        """Returns those that are new, or newly described. `found_on` is None for a site's own lists, which are finite."""
+        """Returns those that are new or newly described. `found_on` is None for a sitemap, which is finite."""
         added = {}
         for key, link in links.items():
             if key in self.done or len(self.pending) + len(self.done) >= 2 * MOST_LINKS:

@@ -1,0 +1,47 @@
+"""The reference pages list what the code has, with its defaults."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from web_fetch_mcp.settings import Settings
+from web_fetch_mcp.tools import TOOLS
+
+ROOT = Path(__file__).parents[1]
+
+
+def section(page, heading):
+    return re.search(rf"^#+ {heading}\n(.*?)(?=^## |\Z)", (ROOT / page).read_text("utf-8"), re.M | re.S)[1]
+
+
+def defaults(text):
+    return dict(re.findall(r"^\| `(\w+)` \| ?(.*?) \|.*\|$", text, re.M))
+
+
+def shown(value):
+    return str(value).lower() if isinstance(value, int) else str(value or "")
+
+
+def test_settings():
+    in_words = {
+        "USER_AGENT": "names this tool",
+        "STORE_DIR": "the user data folder",
+        "LIBRARY_ENABLED": "as CACHE_ENABLED",
+    }
+    actual = {name.upper(): shown(value) for name, value in Settings.load({})}
+    assert defaults(section("docs/settings.md", "Settings and limits")) == actual | in_words
+
+
+@pytest.mark.parametrize("tool", TOOLS, ids=lambda tool: tool.name)
+def test_arguments(tool):
+    fields = tool.arguments.model_fields.values()
+    actual = {field.alias: "required" if field.is_required() else shown(field.default) for field in fields}
+    assert defaults(section("docs/tools.md", tool.name)) == actual
+
+
+@pytest.mark.parametrize("page", [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")], ids=lambda page: page.name)
+def test_links(page):
+    prose = re.sub(r"(?s)```.*?```|`.*?`", "", page.read_text("utf-8"))
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
+    assert [target for target in targets if not (page.parent / target).exists()] == []
