@@ -1,7 +1,6 @@
 """A small graph network that scores every region of a page, by passing what it finds along the tree."""
 
 from collections.abc import Mapping
-from functools import cache
 from itertools import repeat
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -144,7 +143,6 @@ class Model:
         return chances
 
 
-@cache
 def shipped_model() -> Model:
     with np.load(MODEL_FILE, allow_pickle=False) as stored:
         return Model(stored)

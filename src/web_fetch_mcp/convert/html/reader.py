@@ -13,11 +13,12 @@ from web_fetch_mcp.document import Document, Refresh
 from web_fetch_mcp.errors import Unreadable
 from web_fetch_mcp.refresh import refresh_target
 
+MODEL = shipped_model()  # on import, so that a worker is ready before its first page
 UNCERTAIN = "The main content was hard to tell from the rest; `mode: full` gives all of the page's text."
 
 
 def read_html(
-    text: str, url: str, *, full: bool = False, rendered: bool = False, model: Model | None = None
+    text: str, url: str, *, full: bool = False, rendered: bool = False, model: Model = MODEL
 ) -> Document | Refresh:
     """The main content, or all visible text if `full`. `rendered` text is a browser's snapshot of what it shows."""
     page = Page(text, url)
@@ -28,7 +29,7 @@ def read_html(
     obstacles.check(rendered=rendered)
     title, author, published = statements.metadata()
     footnotes = notes.find_footnotes(page)
-    is_sure = full or keep_main_content(page, footnotes, model or shipped_model())
+    is_sure = full or keep_main_content(page, footnotes, model)
     notes.write_footnotes(page, footnotes)
     markdown, sections = render(page)
     if not markdown:

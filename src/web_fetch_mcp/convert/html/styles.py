@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import NamedTuple
 
 from turbohtml import Element
 
@@ -37,6 +38,7 @@ _MAY_HIDE = re.compile(
     re.IGNORECASE,
 )
 _SHOWS = re.compile(r":(?:(?<=display:) ?[bfgitcl]|(?<=visibility:) ?vis|(?:(?<=opacity:)|(?<=max-height:)) ?[1-9.n])")
+_PLAIN_MEDIUM = re.compile(r"@media (?:only )?(screen|all|print)\s*\{")
 _SIMPLE = re.compile(r"([\w-]*)([.#][\w-]+)")
 _NAME = re.compile(r"[.#][\w-]+")
 # Pseudo-elements have no text, states change, and `~` can take quadratic time.
@@ -111,19 +113,27 @@ def _matches_paper(element: Element, ink: str, is_unpainted: bool) -> bool:
     return (ink == paper or {ink, paper} <= _WHITE) and not element.select_one("[class], [style], a, img")
 
 
-def _rules(css: str, declaration: re.Pattern[str]) -> Iterator[tuple[str, str, bool]]:
-    """For each rule with such a declaration: selectors, declarations, and whether it is inside an at-rule like @media.
+class _Rule(NamedTuple):
+    selectors: str
+    declarations: str
+    position: int
+    is_conditional: bool  # it stands in an at-rule that holds in some windows only
 
-    Sheets run to megabytes, and few of their rules matter here, so the rest are never parsed.
-    """
-    depth = position = 0
+
+def _rules(css: str, declaration: re.Pattern[str]) -> Iterator[_Rule]:
+    """The rules for screens that have such a declaration. Sheets run to megabytes, so the rest are never parsed."""
+    depth = position = at_rule = 0
     while found := declaration.search(css, position):
         opening, closing = css.rfind("{", position, found.start()), css.find("}", found.start())
         closing = len(css) if closing < 0 else closing
+        at_rule = max(at_rule, css.rfind("@", position, found.start()))
         if opening >= 0:
             start = max(css.rfind("}", position, opening), css.rfind("{", position, opening), position - 1) + 1
-            is_nested = depth + css.count("{", position, opening) > css.count("}", position, opening)
-            yield css[start:opening].rpartition(";")[2], css[opening + 1 : closing], is_nested
+            nesting = depth + css.count("{", position, opening) - css.count("}", position, opening)
+            plain = _PLAIN_MEDIUM.match(css, at_rule, at_rule + 40) if nesting == 1 else None
+            if not (plain and plain[1] == "print"):
+                selectors = css[start:opening].rpartition(";")[2]
+                yield _Rule(selectors, css[opening + 1 : closing], opening, nesting > 0 and not plain)
         depth = max(0, depth + css.count("{", position, closing) - css.count("}", position, closing + 1))
         position = closing + 1
 
@@ -131,14 +141,16 @@ def _rules(css: str, declaration: re.Pattern[str]) -> Iterator[tuple[str, str, b
 def _hiding_rules(page: Page, css: str) -> Iterator[tuple[str, list[Element]]]:
     """Unconditional rules that hide, unless another rule shows the same class or id in some state or window."""
     hiding: dict[str, str] = {}
-    for selectors, declarations, is_conditional in _rules(css, _MAY_HIDE):
-        candidates = [] if is_conditional else split_selectors(selectors)
+    hidden_at: dict[str, int] = {}
+    for rule in _rules(css, _MAY_HIDE):
+        candidates = [] if rule.is_conditional else split_selectors(rule.selectors)
         possible = [one for one in candidates if required_classes(one) <= page.classes and not _SKIPPED.search(one)]
-        if possible and (_hides_box(style := _compact(declarations)) or _hides_ink(style) or _fades(style)):
+        if possible and (_hides_box(style := _compact(rule.declarations)) or _hides_ink(style) or _fades(style)):
             hiding.update(dict.fromkeys(possible, style))
-    matches = list(_match_all(page, hiding))
-    if matches:
-        shown = set(_NAME.findall(" ".join(selectors for selectors, _, _ in _rules(css, _SHOWS))))
+            hidden_at.update(dict.fromkeys(possible, rule.position))
+    if matches := list(_match_all(page, hiding)):
+        showing = [rule for rule in _rules(css, _SHOWS) if rule.position > hidden_at.get(rule.selectors.strip(), -1)]
+        shown = set(_NAME.findall(" ".join(rule.selectors for rule in showing)))
         for style, elements in matches:
             yield style, [element for element in elements if shown.isdisjoint(_names(element))]
 
