@@ -95,6 +95,18 @@ def test_what_a_reader_can_see_stays(markup, css):
     assert is_shown(markup, css)
 
 
+@pytest.mark.parametrize(
+    "css",
+    [
+        ".x{display:block}.x{display:none}",
+        "@media screen{.x{display:none}}",
+        ".x{display:none}@media print{.x{display:block}}",
+    ],
+)
+def test_the_rule_that_holds_on_a_screen_decides(css):
+    assert not is_shown('<p class="x">{}</p>', css)
+
+
 def test_article_that_a_script_reveals_stays_but_not_what_hides_in_it():
     page = (
         f"""<h1>素烧</h1><div id="content" style="visibility:hidden;opacity:0">{STORY}<p hidden>{SENTENCE}</p></div>"""

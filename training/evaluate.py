@@ -1,0 +1,91 @@
+"""Measures the reader, always on sites that its model was not trained on."""
+
+import zlib
+from collections import Counter, defaultdict
+from pathlib import Path
+from statistics import fmean
+
+import turbohtml
+
+from training.corpus import ANY_URL, Record, plain, score, site_of, squeezed, summary
+from training.examples import folder_arguments, labelled_pages, make_example
+from training.fit import Recipe, fit
+from training.manuals import HELD_OUT, manual_pages
+from web_fetch_mcp.convert.html import read_html
+from web_fetch_mcp.convert.html.network import Model
+from web_fetch_mcp.convert.html.reader import MODEL
+from web_fetch_mcp.document import Document
+from web_fetch_mcp.errors import Unreadable
+
+FOLDS = 5
+PAGES_PER_MANUAL = 40
+
+_ORNAMENTS = "button, .headerlink, .permalink, .linenos, .lineno, .listing_lines, .ttc, .tooltip, .viewcode-link"
+_PARTS = {
+    "code blocks": "pre, div.fragment",
+    "signatures": "dt.sig, .code-header, .member-signature, table.memname, .variablelist > dt",
+    # Javadoc and Doxygen head a member with its name, and its signature takes that heading's place.
+    "headings": ":is(h1, h2, h3, h4, h5, h6):not(.code-header, .memtitle, .detail > h3)",
+}
+
+
+def read(page: Record, model: Model = MODEL) -> Document:
+    try:
+        document = read_html(page["html"], ANY_URL, model=model)
+    except Unreadable:
+        return Document("")
+    return document if isinstance(document, Document) else Document("")
+
+
+def cross_validate(pages: list[Record]) -> list[tuple[Record, Document]]:
+    """Each page, as read with a model that never saw its site."""
+    examples = list(map(make_example, pages))
+    folds = [zlib.adler32(site_of(page).encode()) % FOLDS for page in pages]
+    results = []
+    for fold in range(FOLDS):
+        model = Model(fit([e for e, its in zip(examples, folds, strict=True) if e and its != fold], Recipe()))
+        results += [(page, read(page, model)) for page, its in zip(pages, folds, strict=True) if its == fold]
+    return results
+
+
+def report_content(results: list[tuple[Record, Document]]) -> None:
+    scored = [(page, score(document.markdown, page)) for page, document in results]
+    print(summary(scored))
+    for kind in sorted({page["kind"] for page, _ in scored if page["set"] == "wcxb"}):
+        print(
+            f"  wcxb {kind}: {fmean(s.f1 for page, s in scored if (page['set'], page['kind']) == ('wcxb', kind)):.3f}"
+        )
+    for has_note in (True, False):
+        lost = [s.recall < 0.5 for (_, s), (_, d) in zip(scored, results, strict=True) if bool(d.notes) == has_note]
+        print(f"  {len(lost)} pages {'with' if has_note else 'without'} the note of doubt: {fmean(lost):.1%} half lost")
+
+
+def report_metadata(results: list[tuple[Record, Document]]) -> None:
+    for field in ("title", "author", "published"):
+        pairs = [(squeezed(page[field]), squeezed(getattr(d, field))) for page, d in results if page.get(field)]
+        same, given = fmean(label == found for label, found in pairs), fmean(bool(found) for _, found in pairs)
+        print(f"{field}: {len(pairs)} labelled, {given:.1%} given, {same:.1%} the same as the label")
+
+
+def report_manuals(folder: Path) -> None:
+    """With the shipped model, on packages that are not among those of its training."""
+    kept: dict[tuple[str, str], list[bool]] = defaultdict(list)
+    for page in manual_pages(folder, HELD_OUT, PAGES_PER_MANUAL):
+        text, manual = squeezed(plain(read(page).markdown)), page["manual"]
+        tree = turbohtml.parse(page["html"]).remove(f"{_ORNAMENTS}, {manual.chrome}").prune(manual.content)
+        for part, selector in _PARTS.items():
+            due = Counter(filter(None, (squeezed(plain(element.text)) for element in tree.select(selector))))
+            kept[page["kind"], part] += [copy < text.count(one) for one in due for copy in range(due[one])]
+    for (generator, part), found in sorted(kept.items()):
+        if found:
+            print(f"{generator} {part}: {sum(found)} of {len(found)} kept ({fmean(found):.1%})")
+
+
+if __name__ == "__main__":
+    folders = folder_arguments(__doc__)
+    report_manuals(folders.manuals)
+    unseen = [
+        pair for pair in cross_validate(labelled_pages(folders.corpus, folders.manuals)) if pair[0]["set"] != "manuals"
+    ]
+    report_content(unseen)
+    report_metadata(unseen)
