@@ -1,12 +1,10 @@
 """Keeps the main content: the model's choice of blocks, mended so that structures stay whole."""
 
-from itertools import accumulate, compress
-
 import numpy as np
 from numpy.typing import NDArray
 from turbohtml import Element
 
-from web_fetch_mcp.convert.html.blocks import Blocks, split_blocks
+from web_fetch_mcp.convert.html.blocks import BLOCK_TAGS, Blocks, split_blocks
 from web_fetch_mcp.convert.html.definitions import SIGNATURE, extent_end
 from web_fetch_mcp.convert.html.features import describe
 from web_fetch_mcp.convert.html.network import Model
@@ -20,14 +18,19 @@ MOST_FOR_MODEL = 100_000  # elements; past this the model would take seconds and
 HIGHEST_THRESHOLD = 0.3  # below a half, since losing content is worse than keeping clutter
 LEAST_SURE_F1 = 0.78  # expected of the choice; about one page in fifteen falls below it
 SHORT_CONTENT = 250  # words; around so little, a doubtful block costs less to keep than to lose
-DOUBTFUL = 0.04
+FEW_WORDS = 40  # too few to be worth a choice, or a note
+DOUBTFUL = 0.04  # a chance
 LONGEST_MENU_ITEM = 60  # characters, on average
-MOSTLY = 0.9
+MOSTLY = 0.9  # of the text between the first and last content
 NEAR_HEADLINE = 3  # blocks between a headline and the text under it
 
 _LANDMARKS = "nav, body > header, body > footer, [role=navigation], [role=banner], [role=contentinfo]"
 _CONTROLS = "nav, footer, form, div > button:only-child, [role=navigation], [role=tablist]"
 _MENUS = "nav, [role=navigation], header ul, footer ul"
+_WIDGETS = (
+    ".share-buttons, .social-share, .share-bar, .sharedaddy, .advertisement, .ad-container, .ad-slot, .adsbygoogle,"
+    ".cookie-banner, .cookie-consent, .cookie-notice, .newsletter-signup"
+)
 _EXACT = f"pre, p.formula, [{SIGNATURE}]"
 _INSETS = f"ul, ol, dl, details, blockquote, [role=tabpanel], {CALLOUTS}"
 _LABELS = f"h1, h2, h3, h4, h5, h6, dt, summary, caption, p[class={LABEL_CLASS}], {RADIO_TABS}"
@@ -48,13 +51,13 @@ def keep_main_content(page: Page, footnotes: list[tuple[Element, Element]], mode
     expected_f1 = _best_expected_f1(chances, features.sizes)
     # Keeping a block raises the expected F1 when its chance is above about half of that F1.
     choice = _Choice(page, blocks, features.sizes, chances >= min(HIGHEST_THRESHOLD, 0.45 * expected_f1, chances.max()))
-    if features.sizes[choice.keep].sum() < SHORT_CONTENT:
-        choice.fill_gaps(chances > DOUBTFUL)
+    choice.spare_short_content(chances > DOUBTFUL)
     choice.keep_structures_whole()
     choice.keep_manual_whole()
     choice.keep_what_explains(footnotes)
+    choice.drop_widgets()
     choice.prune()
-    return expected_f1 >= LEAST_SURE_F1 or features.sizes[~choice.keep].sum() < SHORT_CONTENT / 5
+    return expected_f1 >= LEAST_SURE_F1 or features.sizes[~choice.keep].sum() < FEW_WORDS
 
 
 def candidate_blocks(page: Page) -> Blocks:
@@ -77,22 +80,30 @@ def _best_expected_f1(chances: Floats, sizes: Floats) -> float:
 
 class _Choice:
     def __init__(self, page: Page, blocks: Blocks, sizes: Floats, keep: NDArray[np.bool_]) -> None:
-        self._page, self._blocks = page, blocks
-        self._sizes: list[float] = sizes.tolist()
+        self._page, self._blocks, self._sizes = page, blocks, sizes
         self._span_of = dict(zip(blocks.elements, zip(blocks.starts, blocks.ends, strict=True), strict=True))
         self.keep = keep
 
     def _spans(self, selectors: str) -> list[Span]:
         return [self._span_of[element] for element in self._page.select(selectors) if element in self._span_of]
 
-    def fill_gaps(self, is_plausible: NDArray[np.bool_]) -> None:
+    def _fill(self, first: int, last: int) -> None:
+        is_between = np.zeros_like(self.keep)
+        is_between[first:last] = True
+        for start, end in self._spans(_CONTROLS):
+            is_between[start:end] = False
+        self.keep |= is_between
+
+    def spare_short_content(self, is_plausible: NDArray[np.bool_]) -> None:
         first, last = np.flatnonzero(self.keep)[[0, -1]]
-        if sum(compress(self._sizes[first:last], is_plausible[first:last])) < SHORT_CONTENT:
+        if self._sizes.sum() < FEW_WORDS:
+            self._fill(0, len(self.keep))
+        elif self._sizes[first : last + 1] @ is_plausible[first : last + 1] < SHORT_CONTENT:
             self.keep[first:last] |= is_plausible[first:last]
 
     def keep_structures_whole(self) -> None:
         keep = self.keep
-        sizes = [0.0, *accumulate(self._sizes)]
+        sizes = [0.0, *self._sizes.cumsum().tolist()]
         kept = [0.0, *(keep * self._sizes).cumsum().tolist()]
         tables = [self._span_of[t] for t in self._page.select("table") if t in self._span_of and holds_data(t)]
         insets = self._spans(_INSETS)
@@ -117,13 +128,9 @@ class _Choice:
         keep = self.keep
         signatures, code = (sum(keep[start] for start, _ in self._spans(kind)) for kind in (f"[{SIGNATURE}]", "pre"))
         first, last = np.flatnonzero(keep)[[0, -1]]
-        sizes = np.array(self._sizes[first:last])
+        sizes = self._sizes[first:last]
         if signatures or (code > 2 and sizes[keep[first:last]].sum() > MOSTLY * sizes.sum()):
-            is_between = np.zeros_like(keep)
-            is_between[first:last] = True
-            for start, end in self._spans(_CONTROLS):
-                is_between[start:end] = False
-            keep |= is_between
+            self._fill(first, last)
 
     def keep_what_explains(self, footnotes: list[tuple[Element, Element]]) -> None:
         """The notes that kept text refers to, and the headings and labels that stand over it."""
@@ -138,6 +145,12 @@ class _Choice:
             if end < len(keep) and keep[end]:
                 keep[start:end] = True
 
+    def drop_widgets(self) -> None:
+        """Small ones that name themselves, which the rules above may have swept in with the text around them."""
+        for start, end in self._spans(_WIDGETS):
+            if self._sizes[start:end].sum() < FEW_WORDS and self.keep[:start].any():
+                self.keep[start:end] = False
+
     def prune(self) -> None:
         blocks, keep = self._blocks, self.keep
         padded = np.concatenate([[False], keep, [False]])
@@ -146,8 +159,8 @@ class _Choice:
         is_loose = ~keep  # text that shares its element with kept blocks
         gone_from = len(keep)
         for index in np.flatnonzero(kept_before[blocks.ends] == kept_before[blocks.starts])[::-1].tolist():
-            if blocks.starts[index] < gone_from:  # or else it went with an outer element
-                blocks.elements[index].extract()
+            # Outer elements come first, and take the inner ones with them. An inline one may hold only part of a block.
+            if blocks.starts[index] < gone_from and blocks.elements[index].extract().tag in BLOCK_TAGS:
                 gone_from = blocks.starts[index]
                 is_loose[gone_from : blocks.ends[index]] = False
         for index in np.flatnonzero(is_loose).tolist():

@@ -9,6 +9,7 @@ from web_fetch_mcp.convert.html.page import WITHOUT_TEXT, Page, replace, text_si
 from web_fetch_mcp.convert.html.styles import hidden_by_style
 
 LITTLE_TEXT = 400  # characters; a page that shows less, links apart, is waiting for its script to show the rest
+LONGEST_ICON_NAME = 12  # a word for screen readers that is alone in its cell stands for a tick or a cross
 
 _NEVER_READ = (
     "script, style, template, noscript, noembed, noframes, title, canvas, iframe, object, audio, video, textarea, rp"
@@ -24,6 +25,7 @@ _SHOWN_SOMETIMES = re.compile(r":!?(?:block|flex|grid|inline|table|contents|visi
 _OPENS = re.compile(
     r"accordion|collaps|tab-?(?:pane|content|item)|\btabs?[-_]|faq|spoiler|expand|(?:read|show).?more", re.I
 )
+_ARTICLE_PARTS = ("p", "br", "li", "section", "h1", "h2")
 _STREAMED = re.compile(r'\$R[CS]\("([^"]+)","([^"]+)"')
 
 
@@ -64,23 +66,28 @@ def drop_unseen(page: Page, *, rendered: bool = False) -> None:
     for fallback in page.select("img[src^='data:']:not([data-src]) + noscript"):
         if (image := fallback.previous_sibling) and (real := parse_fragment(fallback.text).select_one("img")):
             replace(image, real)
+    may_reveal = bool(page.tree.select_one("script, link[rel=stylesheet]"))
     page.body.remove(_NEVER_READ)
     if rendered:
         return
     hidden += page.select(_HIDDEN_ATTRIBUTES)
     hidden += [e for e in page.select(_HIDDEN_CLASSES) if not _SHOWN_SOMETIMES.search(e.attr("class") or "")]
-    page.remove(_FOR_SCREEN_READERS)
-    _drop_hidden(page, hidden)
+    for label in page.select(_FOR_SCREEN_READERS):
+        if not (
+            len(label.text) <= LONGEST_ICON_NAME and (cell := label.closest("td")) and cell.text.strip() == label.text
+        ):
+            label.extract()
+    _drop_hidden(page, hidden, may_reveal)
     if fallbacks and _shows_little(page):
         _show_fallback(page, max(fallbacks, key=len))
 
 
-def _drop_hidden(page: Page, hidden: list[Element]) -> None:
+def _drop_hidden(page: Page, hidden: list[Element], may_reveal: bool) -> None:
     controlled = _controlled_ids(page) if hidden else set()
     holes = []
     for element in dict.fromkeys(hidden):
         if not _opens(element, controlled):
-            if len(list(islice(element.iter_elements(("p", "br", "li", "h1", "h2")), 2))) == 2:
+            if may_reveal and len(list(islice(element.iter_elements(_ARTICLE_PARTS), 2))) == 2:
                 holes.append((Element("template"), element))
                 replace(element, holes[-1][0])
             else:
