@@ -47,9 +47,8 @@ def main() -> None:
     pages = list(corpus_pages(parser.parse_args().corpus))
     for name, convert in converters().items():
         times, texts = zip(*(timed(convert, page["html"]) for page in pages), strict=True)
-        print(
-            f"{name}: median {median(times):.1f} ms, mean {fmean(times):.1f} ms, p95 {quantiles(times, n=20)[-1]:.1f} ms"
-        )
+        p95 = quantiles(times, n=20)[-1]
+        print(f"{name}: median {median(times):.1f} ms, mean {fmean(times):.1f} ms, p95 {p95:.1f} ms")
         if name != OURS:
             print(" ", summary([(page, score(text, page)) for page, text in zip(pages, texts, strict=True)]))
 

@@ -58,6 +58,20 @@ def test_every_post_of_a_thread_stays(post):
     assert "Board" not in markdown
 
 
+@pytest.mark.parametrize("kind", ["share-buttons", "advertisement", "cookie-notice"])
+def test_widgets_amid_the_content_go(kind):
+    assert markdown_of(f'<div class="{kind}"><p>Tell your friends about this page.</p></div>') == ""
+
+
+def test_clutter_that_shares_an_element_with_the_content_goes_whole():
+    footer = '© 2024 <a href="/">Clutter Ltd</a> | <a href="/terms">Terms of use</a> | <a href="/p">Privacy policy</a>'
+    assert read_html(f"<div>{BODY}</div>{footer}", URL).markdown.endswith(CLOSING)
+
+
+def test_page_of_a_few_words_is_whole():
+    assert read_html("<div>Cold</div><div>Warm</div><div>Hot</div>", URL).markdown == "Cold\n\nWarm\n\nHot"
+
+
 def test_page_that_is_only_a_menu_is_that_menu():
     assert read_html(f"<nav><ul>{TEASERS}</ul></nav>", URL).markdown.count("ten glazes") == 5
 

@@ -17,6 +17,7 @@ HEADER = "| Cone | Rate | Heat |\n| --- | --- | --- |\n"
         ("<tr><td>a|b<td><code>x | y</code><td>one<br><br>two", r"| a\|b | `x \| y` | one<br>two |"),
         ("<tr><td><p>a<p>b<td><ul><li>c<li>d</ul><td><h3>e</h3>", "| a<br>b | - c<br>- d | e |"),
         ("<tr><td>6<td><pre>if a:\n  b</pre><td>c", "| 6 | `if a:`<br>`  b` | c |"),
+        ("<tr><td>6<td><svg></svg><span class=sr-only>No</span><td>c", "| 6 | No | c |"),
         ("<tr><td>6<td><img src=y.png width=16 alt=Yes><td>c", "| 6 | Yes | c |"),
         ("<tr><td>6<td><table><tr><td>a<td>b<tr><td>c<td>d</table><td>e", "| 6 | a b<br>c d | e |"),
     ],

@@ -111,7 +111,8 @@ def test_article_that_a_script_reveals_stays_but_not_what_hides_in_it():
     page = (
         f"""<h1>素烧</h1><div id="content" style="visibility:hidden;opacity:0">{STORY}<p hidden>{SENTENCE}</p></div>"""
     )
-    markdown = read_html(page, URL).markdown
+    assert "炸裂" not in read_html(page, URL).markdown  # nothing could reveal it
+    markdown = read_html(page + "<script>show()</script>", URL).markdown
     assert "炸裂" in markdown
     assert "棚板" in markdown
     assert SENTENCE not in markdown
