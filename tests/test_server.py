@@ -64,6 +64,11 @@ def test_a_bad_setting_is_named(name, value):
     assert "hunter2" not in str(error.value)
 
 
+def test_an_endpoint_without_a_scheme_is_plain_http_only_nearby():
+    settings = Settings.load({"LLM_BASE_URL": "api.example.org/v1", "LLM_MODEL": "m", "SEARXNG_URL": "searxng:8080"})
+    assert (settings.llm_base_url, settings.searxng_url) == ("https://api.example.org/v1", "http://searxng:8080")
+
+
 def test_a_bad_setting_stops_start_up_with_one_line_and_an_empty_one_is_the_default(store):
     stopped = run_command(store | {"CACHE_TTL": "-1"})
     assert (stopped.returncode, stopped.stdout, stopped.stderr.count("\n")) == (1, "", 1)

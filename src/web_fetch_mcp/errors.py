@@ -14,7 +14,10 @@ WebFetchError
 
 
 class WebFetchError(Exception):
-    pass
+    @property
+    def cause(self) -> str:
+        """The first sentence, without the advice that follows it."""
+        return str(self).partition(". ")[0].removesuffix(".")
 
 
 class BadInput(WebFetchError):

@@ -110,13 +110,13 @@ class Fetcher:
 
     async def _convert(self, request: Request, chain: Chain, download: Download, source: Source) -> Page | Refresh:
         chain.stage = "converting"
-        kind, no_store = kind_of(source.url, source.content_type, source.body), download.no_store
+        kind = kind_of(source.url, source.content_type, source.body)
         try:
             result = await self._pool.run(convert, source)
         except Unreadable as error:
             if isinstance(error, BotCheck) or not request.needs_source or kind not in ("html", "feed"):
                 raise
-            result, no_store = Document(""), True
+            result = Document("")
         if isinstance(result, Refresh):
             return result
         if isinstance(result, Picture):
@@ -126,5 +126,13 @@ class Fetcher:
             source = replace(source, body=b"")
         peers = tuple(dict.fromkeys(chain.peers))
         return Page(
-            source, result, kind, chain.hops, peers, time.time(), request.needs_html, no_store, download.validators
+            source,
+            result,
+            kind,
+            chain.hops,
+            peers,
+            time.time(),
+            request.needs_html,
+            download.no_store,
+            download.validators,
         )

@@ -9,6 +9,7 @@ from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_add
 from ada_url import URL
 
 Address = IPv4Address | IPv6Address
+_LOCAL_SUFFIX = re.compile(r"\.(?:localhost|local|localdomain|internal|intranet|lan|home|home\.arpa|corp)$")
 _PORT = re.compile(r":(\d+)$")
 
 
@@ -18,6 +19,15 @@ def literal_address(host: str) -> Address | None:
         return ip_address(host)
     except ValueError:
         return None
+
+
+def is_local_name(host: str) -> bool:
+    return not literal_address(host) and ("." not in host or bool(_LOCAL_SUFFIX.search(host)))
+
+
+def is_local(host: str) -> bool:
+    """Whether a host that was typed with no scheme is more likely to speak http than https."""
+    return bool(literal_address(host)) or is_local_name(host)
 
 
 def split_list(text: str) -> list[str]:
@@ -37,12 +47,14 @@ def host_and_port(host: str, port: int) -> str:
 class HostList:
     names: tuple[tuple[str, int | None], ...] = ()
     networks: tuple[tuple[IPv4Network | IPv6Network, int | None], ...] = ()
+    wildcards: tuple[tuple[str, int | None], ...] = ()  # the names that were written `*.name`
 
     @classmethod
     def parse(cls, entries: Iterable[str]) -> "HostList":
         """Takes hosts, `host:port` pairs, CIDR ranges, `*.host` and a site's URL. Raises ValueError."""
         names: list[tuple[str, int | None]] = []
         networks: list[tuple[IPv4Network | IPv6Network, int | None]] = []
+        wildcards = []
         for entry in entries:
             try:
                 networks.append((ip_network(entry, strict=False), None))
@@ -52,7 +64,8 @@ class HostList:
                     networks.append((ip_network(host), port))
                 else:
                     names.append((host, port))
-        return cls(tuple(names), tuple(networks))
+                    wildcards += [(host, port)] if entry.startswith(("*.", ".")) else []
+        return cls(tuple(names), tuple(networks), tuple(wildcards))
 
     def __bool__(self) -> bool:
         return bool(self.names or self.networks)
@@ -65,13 +78,15 @@ class HostList:
         """Whether this very host is listed."""
         if address := literal_address(host):
             return any(address in network and only in (None, port) for network, only in self.networks)
-        return (host, None) in self.names or (host, port) in self.names
+        return (host, None) in self.names or (host, port) in self.names or _is_under(host, port, self.wildcards)
 
     def covers(self, host: str, port: int) -> bool:
         """Whether the host, or a domain above it, is listed."""
-        return self.lists(host, port) or any(
-            host.endswith(f".{name}") and only in (None, port) for name, only in self.names
-        )
+        return self.lists(host, port) or _is_under(host, port, self.names)
+
+
+def _is_under(host: str, port: int, names: Iterable[tuple[str, int | None]]) -> bool:
+    return any(host.endswith(f".{name}") and only in (None, port) for name, only in names)
 
 
 def _split(entry: str) -> tuple[str, int | None]:

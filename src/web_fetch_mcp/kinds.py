@@ -25,11 +25,17 @@ _FEED = re.compile(
 _HTML = re.compile(_PROLOG + rb"<(?:!doctype\s+html|html|head|body|title|meta|script|div|h1|p|table)[\s>]", re.S | re.I)
 _JSON = re.compile(rb'\s*(?:\{\s*"[^"]*"\s*:|\[\s*(?:\{\s*"|"))')
 _CONTROLS = bytes([*range(9), *range(0x0E, 0x1B), *range(0x1C, 0x20)])
-_UNLABELLED = ("", "application/octet-stream", "binary/octet-stream", "application/unknown", "*/*")
+_HTML_TYPES = ("text/html", "application/xhtml+xml")
+_UNLABELLED = ("", "application/octet-stream", "binary/octet-stream", "application/unknown")
 
 
 def media_type(content_type: str) -> str:
-    return content_type.partition(";")[0].strip().lower()
+    """Empty if there is none. Sites repeat the header, and put commas for semicolons."""
+    return found[0].lower() if (found := re.search(r"[\w.+-]+/[\w.+-]+", content_type)) else ""
+
+
+def may_be_a_page(content_type: str) -> bool:
+    return media_type(content_type) in ("", *_HTML_TYPES)
 
 
 def kind_of(url: str, content_type: str, body: bytes) -> Kind:
@@ -47,7 +53,7 @@ def kind_of(url: str, content_type: str, body: bytes) -> Kind:
         return "binary"
     if _FEED.match(head):
         return "feed"
-    if label in ("text/html", "application/xhtml+xml"):
+    if label in _HTML_TYPES:
         return "text" if _JSON.match(head) else "html"
     if urlsplit(url).path.lower().endswith((".md", ".markdown", ".mdx", "/llms.txt", "/llms-full.txt")):
         return "markdown"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import Any
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from .document import Document, Source
 from .kinds import Kind
@@ -30,6 +30,11 @@ class Page:
         return self.source.url
 
     @property
+    def has_content(self) -> bool:
+        """False for a script shell or a damaged feed that was read for its source. Such a page is not stored."""
+        return bool(self.document.markdown) or self.kind == "image"
+
+    @property
     def weight(self) -> int:
         return len(self.source.body) + len(self.document.markdown) + 500
 
@@ -52,7 +57,10 @@ class Page:
         if zlib.crc32(memoryview(data)[4:]).to_bytes(4) != data[:4]:
             return None
         line, _, body = data[4:].partition(b"\n")
-        page = _adapter().validate_json(line)
+        try:
+            page = _adapter().validate_json(line)
+        except ValidationError:
+            return None
         return replace(page, source=replace(page.source, body=body))
 
 

@@ -41,7 +41,7 @@ class Reader:
     async def read(self, request: Request, offset: int = 0) -> Page:
         url = request.url
         self._network.policy.check_domain(url.host, url.port)
-        held = self._pages.held_for_reading_on(url.href, offset) if offset and not request.fresh else None
+        held = self._pages.held_for_reading_on(url.href, offset, request.fresh) if offset else None
         if held and self._suits(held, request):
             return held
         page = None if request.fresh else await self._pages.get(url.href)
@@ -50,9 +50,11 @@ class Reader:
         if page and time.time() - page.fetched < self._settings.cache_ttl:
             await self._fetcher.check_robots(request)
         else:
-            request = replace(request, url=url._replace(fragment=""))
+            # An offset from recall counts in the form of the page that the library has.
+            needs_html = request.needs_html or bool(offset and self._library and await self._library.has_html(url.href))
+            request = replace(request, url=url._replace(fragment=""), needs_html=needs_html)
             page = await self._fetching.run(request, partial(self._renew, request, page))
-        if self._library:
+        if self._library and page.has_content:
             await self._library.add(page)
         return page
 
@@ -84,7 +86,8 @@ class Reader:
                 raise
             when = f"{datetime.fromtimestamp(stored.fetched, UTC):%Y-%m-%d %H:%M} UTC"
             return stored.with_note(f"This is a stale copy, from {when}. {error}")
-        await self._pages.put(page)
+        if page.has_content:
+            await self._pages.put(page)
         return page
 
     def _suits(self, page: Page, request: Request) -> bool:
@@ -100,5 +103,5 @@ class Reader:
             and not (is_substitute and (request.needs_html or request.use_browser))
             and not (page.kind == "html" and request.use_browser and not source.rendered)
             and not (source.rendered and request.needs_source and not request.use_browser)
-            and bool(page.document.markdown or page.kind == "image" or request.needs_source)
+            and (page.has_content or request.needs_source)
         )

@@ -22,7 +22,12 @@ class RedisLink:
         except ImportError:
             raise BadInput(f"CACHE_REDIS_URL needs the redis extra. {install_hint('redis')}") from None
         self.url = url
-        self.client = Redis.from_url(url)
+        try:
+            self.client = Redis.from_url(url)
+            # This dials nothing, but checks the URL's options.
+            self.client.connection_pool.make_connection()  # type: ignore[no-untyped-call]
+        except (TypeError, ValueError):
+            raise BadInput("CACHE_REDIS_URL: it has an option that is not known. For TLS, use rediss://.") from None
         self._resting_until = 0.0
 
     async def attempt(self, operation: Callable[[], Awaitable[Result]]) -> Result | None:

@@ -24,15 +24,20 @@ from pydantic import (
 
 from . import __version__
 from .errors import BadInput
-from .hosts import HostList, split_list
+from .hosts import HostList, is_local, split_list
 
 CALL_SECONDS = 49.0  # many clients give up at 60 s, and every call is promised to end within 50
 _PROXY_VARIABLES = ("http_proxy", "https_proxy", "all_proxy", "no_proxy")
 
 
-def _address(*schemes: str) -> BeforeValidator:
+def _address(*schemes: str, remote_scheme: str = "") -> BeforeValidator:
     def check(text: str) -> str:
-        text = text if "://" in text else f"{schemes[0]}://{text}"
+        if "://" not in text:
+            # A key or a password must not cross the internet in the clear because the scheme was left out.
+            is_remote = (
+                remote_scheme and URL.can_parse(f"http://{text}") and not is_local(URL(f"http://{text}").hostname)
+            )
+            text = f"{remote_scheme if is_remote else schemes[0]}://{text}"
         if not URL.can_parse(text) or URL(text).protocol[:-1] not in schemes:
             raise ValueError(f"expected a URL that starts with {' or '.join(f'{name}://' for name in schemes)}")
         return text.rstrip("/")
@@ -47,7 +52,7 @@ def _header_value(text: str) -> str:
 
 
 Hosts = Annotated[HostList, PlainValidator(lambda text: HostList.parse(split_list(text)))]
-Endpoint = Annotated[str, _address("http", "https")]
+Endpoint = Annotated[str, _address("http", "https", remote_scheme="https")]
 Proxy = Annotated[str, _address("http", "https", "socks5", "socks5h", "socks")]
 Token = Annotated[SecretStr, BeforeValidator(_header_value)]
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]

@@ -35,6 +35,7 @@ def test_real_builds(server, site, source):
     assert "useBrowser" in server.fetch(url).error
     reply = server.fetch(url, useBrowser=True)
     assert (reply.body.strip(), reply.header["note"]) == (f"# Pumps\n\n{PROSE}", "Rendered in the browser.")
+    assert "JSON-LD" in server.fetch(url, mode="data").header["note"]
     assert server.fetch(url, useBrowser=True, section="pumps").body == reply.body
     assert site.count("/text") == 1
 
@@ -67,6 +68,11 @@ def test_it_waits_for_the_content(server, site, body):
     assert LATE in reply.body
     assert reply.header["note"] == "Rendered in the browser."
     assert site.count("/popup") == 0
+
+
+def test_old_pages(server, site):
+    page = article("Pumps", f"{FULL}<p>Made in <st1:City>Paris</st1:City>.</p><script>function Node() {{}}</script>")
+    assert "Made in Paris." in server.fetch(site.add("/", page, ""), useBrowser=True).body
 
 
 def test_an_endless_feed_stops_and_says_so(server, site):
@@ -105,7 +111,7 @@ def test_a_scripts_route_is_part_of_the_address(server, site):
         "/", article("Pumps", f"{FULL}<script>document.querySelector('h1').innerText = location.hash</script>")
     )
     assert "/valves" in server.fetch(f"{url}#/valves", useBrowser=True).body
-    assert "/seals" in server.fetch(f"{url}#/seals", useBrowser=True).body
+    assert "tab=seals" in server.fetch(f"{url}#tab=seals", useBrowser=True).body
 
 
 def test_errors_stay_errors_and_a_pdf_is_simply_read(server, site):

@@ -160,12 +160,34 @@ def test_failures_name_their_cause(server, site, new_site, company_ca):
     assert "404 Not Found" in server.fetch(f"{site.url}/missing").error
 
 
-def test_http2_with_a_company_ca(start, keep, company_ca, tmp_path):
-    company_ca.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(pem := tmp_path / "site.pem")
+def http2_site(keep, company_ca, folder, directives):
+    company_ca.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(pem := folder / "site.pem")
     port = free_port()
     tls = f"listen 127.0.0.1:{port} ssl http2; ssl_certificate {pem}; ssl_certificate_key {pem};"
-    keep(nginx(f"server {{ {tls} return 200 $server_protocol; }}", port, tmp_path))
-    assert start(SSL_CERT_FILE=company_ca.file).fetch(f"https://127.0.0.1:{port}/").body == "HTTP/2.0"
+    keep(nginx(f"server {{ {tls} {directives} }}", port, folder))
+    return f"https://127.0.0.1:{port}/"
+
+
+def test_http2_with_a_company_ca_and_its_connection_is_reused(start, keep, company_ca, tmp_path):
+    url = http2_site(keep, company_ca, tmp_path, "return 200 '$server_protocol $connection_requests';")
+    server = start(SSL_CERT_FILE=company_ca.file)
+    assert [server.fetch(url, fresh=True).body for _ in range(2)] == ["HTTP/2.0 1", "HTTP/2.0 2"]
+
+
+def test_an_abandoned_http2_body_does_not_stall_its_connection(start, keep, company_ca, tmp_path):
+    (tmp_path / "huge").write_bytes(b"text " * 8_000_000)
+    (tmp_path / "page").write_bytes(b"page " * 200_000)
+    url = http2_site(keep, company_ca, tmp_path, f"root {tmp_path};")
+    server = start(SSL_CERT_FILE=company_ca.file, FETCH_TIMEOUT=10_000)
+    assert "stopped" in server.fetch(f"{url}huge").header["note"]
+    assert all(server.fetch(f"{url}page?{number}").body for number in range(25))
+
+
+def test_headers_as_old_sites_send_them(server, site):
+    site.add("/%CE%C4", article("Moved"), "charset=utf-8, text/html,text/html")
+    reply = server.fetch(site.redirect("/", "/\xce\xc4", {"Set-Cookie": "name=\xce\xc4"}))
+    assert (reply.header["title"], site.visits[-1].headers["Cookie"]) == ("Moved", "name=\xce\xc4")
+    assert "not valid HTTP" in server.fetch(site.add("/bad", "", headers={"X-Frame-Options ": "DENY"})).error
 
 
 @pytest.mark.parametrize(("scheme", "methods"), [("http", ["GET", "CONNECT"]), ("socks5", ["SOCKS", "SOCKS"])])

@@ -95,7 +95,9 @@ async def test_a_name_without_an_answer():
         await guard_with("").connect_tcp("example.org", 80)
 
 
-@pytest.mark.parametrize("entry", ["wiki.corp", "wiki.corp:8080", "10.0.0.0/8", "10.1.2.3:8080", "http://WIKI.corp/"])
+@pytest.mark.parametrize(
+    "entry", ["wiki.corp", "wiki.corp:8080", "10.0.0.0/8", "10.1.2.3:8080", "*.corp", "http://WIKI.corp/"]
+)
 async def test_allowed_private_hosts(entry):
     guard = guard_with("10.1.2.3", ALLOWED_PRIVATE_HOSTS=entry, HTTP_PROXY=PROXY)
     await guard.connect_tcp("wiki.corp", 8080)

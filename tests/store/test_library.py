@@ -123,7 +123,7 @@ def test_forget_leaves_no_trace_even_beside_a_running_server(store, start, site)
     server, folder = start(ALLOWED_PRIVATE_HOSTS="127.0.0.1,localhost"), store["STORE_DIR"]
     secret, kept = site.add("/secret", article("zqxjkv")), site.add("/kept", article("wvplmk"))
     elsewhere = site.add("/other", article("hgfrtq")).replace("127.0.0.1", "localhost")
-    for url in (site.redirect("/short", secret), kept, elsewhere):
+    for url in (secret, short := site.redirect("/short", secret), kept, elsewhere):
         server.fetch(url)
     assert len(recalled(server, "pump")) == 3
 
@@ -134,9 +134,7 @@ def test_forget_leaves_no_trace_even_beside_a_running_server(store, start, site)
             if any(word.encode() in file.read_bytes() for file in folder.iterdir())
         ]
 
-    assert (
-        run_command(store, "forget", secret).stdout == "Erased 1 page from the library, and 2 items from the cache.\n"
-    )
+    assert run_command(store, "forget", short).stdout == "Erased 1 page from the library, and 2 items from the cache.\n"
     assert on_disk() == ["wvplmk", "hgfrtq"]
     run_command(store, "forget", "localhost")
     assert (on_disk(), recalled(server, "pump")) == (["wvplmk"], [kept])

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from tests.support.client import over_stdio, run_command
+from tests.support.client import eventually, over_stdio, run_command
 from tests.support.programs import need_path
 from tests.support.site import PROSE, article
 from web_fetch_mcp.services import Services
@@ -86,6 +86,30 @@ def test_a_crawl_lists_ranks_and_carries_on_in_another_process(store, site):
     assert "10 in all. Nothing remains." in done.stdout
     assert " pages" in done.stderr
     assert all(site.count(f"/{name}") == 1 for name in names)
+
+
+def test_a_redirect_into_the_folder_does_not_narrow_the_crawl(server, site):
+    site.fallback = any_page
+    site.add("/docs/start/intro/", page("Intro", "/docs/api/", "/blog/"))
+    reply = server.call("web_crawl", url=site.redirect("/docs/", "/docs/start/intro/"))
+    assert sorted(read_paths(reply, site)) == ["/docs/api/", "/docs/start/intro/"]
+
+
+def test_a_cancelled_crawl_carries_on(server, site):
+    site.route("/hangs", lambda visit: visit.hang())
+    url, progress = site.add("/", page("Start", "/hangs")), []
+    call = server.start("web_crawl", url=url, progress=progress)
+    eventually(lambda: progress)
+    call.cancel()
+    assert "1 in all. 1 remain" in eventually(
+        lambda: (text := server.call("web_crawl", url=url, maxPages=0).text) and "in all" in text and text
+    )
+
+
+def test_pages_do_not_time_out_while_they_wait_for_the_crawl_delay(start, site):
+    site.add("/robots.txt", "User-agent: *\nCrawl-delay: 0.7\n", "text/plain")
+    url = site.add("/", page("Start", *(site.add(f"/{name}", page(name)) for name in "abcde")))
+    assert "Read 6 pages" in start(FETCH_TIMEOUT=2000).call("web_crawl", url=url).text
 
 
 def test_endless_sites_end(server, site):

@@ -51,7 +51,7 @@ def test_a_valid_answer_is_plain_json_and_null_is_allowed(extract):
 
 def test_an_invalid_answer_is_sent_back_once(extract):
     bad = GOOD.replace("8", '"much"')
-    assert extract(bad, f"<think>so</think>```json\n{GOOD}\n```").text == GOOD
+    assert extract(bad, f"<think>so</think>Here it is: ```json\n{GOOD}\n```").text == GOOD
     assert "$.flow" in extract.requests[1]["messages"][-1]["content"]
     assert "twice" in extract(bad, "not JSON").error
 

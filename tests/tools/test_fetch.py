@@ -61,6 +61,7 @@ def manual(site):
         ("text/html", '{"sent": "by a script that forgot its header", "html": "<b>"}'),
         ("text/plain", "<html>\r\n\t<!-- a source file -->\r\n</html>\r\n"),
         ("text/x-python", "# comment\ndef f():\n\treturn '\u200b'\n"),
+        ("application/json", '{"quoted": "<meta charset=gb2312>", "title": "中文 café"}'),
         ("application/xml", '<?xml version="1.0"?><pumps><pump id="1"/></pumps>'),
     ],
 )
@@ -106,6 +107,17 @@ def test_the_other_modes_come_from_one_download(server, site):
     assert site.count("/") == 1
 
 
+def test_an_offset_from_recall_counts_in_the_form_that_was_indexed(start, site):
+    html = article("Pump", f"<p>{PROSE}</p><h2>Impellers</h2><p>{PROSE}</p>")
+    url = site.route(
+        "/", lambda visit: visit.answer(*((PROSE * 9, MARKDOWN) if "markdown" in visit.headers["Accept"] else (html,)))
+    )
+    server = start(CACHE_TTL=0)
+    server.call("web_crawl", url=url)
+    offset = re.search(r"offset (\d+)", server.call("web_recall", query="impellers").text)[1]
+    assert server.fetch(url, offset=offset).body.startswith("## Impellers")
+
+
 def test_a_script_shell_is_an_error_and_is_never_cached_but_has_a_source(server, site):
     url = site.add("/", shell := '<html><body><div id="root"></div><script src="/app.js"></script></body></html>')
     assert server.fetch(url, mode="raw").body == shell
@@ -134,7 +146,7 @@ def test_next_leads_to_the_version_that_gave_it(server, site, manual):
     site.add("/manual.md", f"Changed.\n\n{MANUAL}", MARKDOWN)
     changed = server.fetch(manual, maxSize=2000, fresh=True)
     assert changed.header["version"] != first.header["version"]
-    assert first.body + server.fetch(manual, offset=first.header["next"]).body == MANUAL
+    assert first.body + server.fetch(manual, offset=first.header["next"], fresh=True).body == MANUAL
 
 
 @pytest.mark.parametrize("name", ["wiring", "1. WIRING", "wir", "#1-wiring", "## Wiring"])

@@ -7,7 +7,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 
 import psutil
-from playwright.async_api import Browser, Error, async_playwright
+from playwright.async_api import Browser, async_playwright
 
 from ..errors import Unreachable
 from ..wording import one_line
@@ -83,7 +83,7 @@ class Chromium:
                     proxy={"server": f"socks5://127.0.0.1:{dead_end.sockets[0].getsockname()[1]}"},
                     chromium_sandbox=not (hasattr(os, "geteuid") and os.geteuid() == 0),  # it cannot start as root
                 )
-            except (Error, OSError) as error:
+            except Exception as error:  # a driver that dies as it starts raises a bare one
                 ready.set_exception(_launch_failure(path, str(error)))
                 return
             ready.set_result(browser)

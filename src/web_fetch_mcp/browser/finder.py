@@ -10,6 +10,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from ..errors import BadInput
+from ..wording import python_command
 
 _SHELLS = ("chromium-headless-shell", "chrome-headless-shell")
 _BROWSERS = (
@@ -32,7 +33,7 @@ def find_browser(configured: Path | None) -> str:
             return str(candidate)
     raise BadInput(
         "No Chrome, Edge or Chromium was found. Set BROWSER_PATH to one, or run: "
-        f'"{sys.executable}" -m playwright install chromium-headless-shell'
+        f"{python_command()} -m playwright install chromium-headless-shell"
     )
 
 

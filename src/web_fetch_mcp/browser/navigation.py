@@ -8,7 +8,7 @@ from httpx2 import Headers
 from playwright.async_api import CDPSession, Error
 
 from ..errors import WebFetchError
-from ..kinds import media_type
+from ..kinds import may_be_a_page
 from ..net.chain import Chain
 from ..net.policy import Peer
 from ..net.statuses import REDIRECTS, forbids_storing, http_error
@@ -20,7 +20,6 @@ _INTERCEPTED = [
     {"resourceType": "Document", "requestStage": "Response"},
     *({"resourceType": kind} for kind in ("Image", "Font", "Media")),
 ]
-_PAGE_TYPES = ("text/html", "application/xhtml+xml")
 
 
 class NotAPage(Exception):
@@ -83,7 +82,7 @@ class Navigation:
             return True
         if not 200 <= status < 300:
             raise http_error(self._chain.url.host, status, headers, in_browser=True)
-        is_page = media_type(headers.get("content-type", "")) in _PAGE_TYPES and status not in (204, 205)
+        is_page = may_be_a_page(headers.get("content-type", "")) and status not in (204, 205)
         if not is_page or headers.get("content-disposition", "").lower().startswith("attachment"):
             if not self._has_page:
                 raise NotAPage

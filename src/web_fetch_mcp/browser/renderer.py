@@ -51,6 +51,8 @@ class Renderer:
         except NotAPage:
             return Download(None)
         except (Error, ConnectionError) as error:
+            if "Download is starting" in str(error):  # a file that came with no type
+                return Download(None)
             raise self._failure(error, chain, proxy) from error
         finally:
             chain.peers += proxy.private_peers

@@ -40,7 +40,8 @@
 
   const write = (element, isJudged, depth) => {
     let tag = element.localName;
-    if (size > limit || depth > 500 || SKIPPED.test(tag) || !/^[a-z][\w-]*$/.test(tag)) return;
+    if (size > limit || depth > 500 || SKIPPED.test(tag)) return;
+    if (!/^[a-z][\w-]*$/.test(tag)) tag = "span"; // such as Word's <st1:City>
     if (tag === "script") {
       if (/ld\+json|math\/tex/.test(element.type)) {
         emit(`<script type="${escape(element.type)}">${element.text.replaceAll("</", "<\\/")}</script>`);
@@ -64,8 +65,8 @@
     const children = isFrame ? (element.contentDocument?.body?.childNodes ?? []) : childrenOf(element);
     const hasText = !style || showsText(style) || (element.closest("[role=tabpanel]") && style.visibility !== "visible");
     for (const child of children) {
-      if (child.nodeType === Node.ELEMENT_NODE) write(child, isJudged, depth + 1);
-      else if (child.nodeType === Node.TEXT_NODE) emit(hasText ? escape(child.data.slice(0, limit)) : " ");
+      if (child.nodeType === child.ELEMENT_NODE) write(child, isJudged, depth + 1);
+      else if (child.nodeType === child.TEXT_NODE) emit(hasText ? escape(child.data.slice(0, limit)) : " ");
     }
     emit(`</${tag}>`);
   };

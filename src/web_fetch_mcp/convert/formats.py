@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import replace
 from typing import Literal
 
@@ -30,7 +31,6 @@ def convert(source: Source, full: bool = False) -> Document | Picture | Refresh:
 
 def derive(source: Source, mode: Derived, content: Document) -> Document:
     """The text of a mode other than `content`. A source with no body is a file whose content is all there is."""
-    is_html = bool(source.body) and kind_of(source.url, source.content_type, source.body) == "html"
     if mode == "full":
         result = convert(source, full=True) if source.body else content
         return result if isinstance(result, Document) else content
@@ -44,7 +44,7 @@ def derive(source: Source, mode: Derived, content: Document) -> Document:
     else:
         from .html import page_data
 
-        data = page_data(decode(source), source.url) if is_html else {}
+        data = page_data(decode(source), source.url) if _is_html(source) else {}
         text = (
             strip_invisible(json.dumps(data, ensure_ascii=False, separators=(",", ":"))) if any(data.values()) else ""
         )
@@ -55,7 +55,7 @@ def derive(source: Source, mode: Derived, content: Document) -> Document:
 
 def links(source: Source, content: Document) -> list[tuple[str, str]]:
     """Labels and absolute URLs, in page order."""
-    if source.body and kind_of(source.url, source.content_type, source.body) == "html":
+    if _is_html(source):
         from .html import page_links
 
         return page_links(decode(source), source.url)
@@ -72,6 +72,9 @@ def links(source: Source, content: Document) -> list[tuple[str, str]]:
 def decode(source: Source) -> str:
     from w3lib.encoding import html_to_unicode
 
+    if "charset" not in source.content_type.lower() and not _is_html(source):
+        with suppress(UnicodeDecodeError):  # a <meta charset> in a text file is only something that it quotes
+            return source.body.decode("utf-8-sig")
     return html_to_unicode(source.content_type, source.body, url=source.url)[1]
 
 
@@ -114,6 +117,10 @@ def _convert(source: Source, full: bool) -> Document | Picture | Refresh:
                 f"This is binary data ({one_line(media_type(source.content_type), 80) or 'no type given'}), not a "
                 "page. Web pages, text, PDF, Office files, EPUB, feeds and images can be read."
             )
+
+
+def _is_html(source: Source) -> bool:
+    return bool(source.body) and kind_of(source.url, source.content_type, source.body) == "html"
 
 
 def _cut_note(source: Source) -> str:

@@ -11,7 +11,10 @@ from .invisible import strip_invisible
 _CODE_SPAN = r"(?<!`)(?P<ticks>`{1,3}+)(?!`).{1,500}?(?<!`)(?P=ticks)(?!`)"
 # Whichever starts first wins: a comment may hold code, and code may hold a comment.
 _CODE_OR_COMMENT = re.compile(rf"(?P<block>{FENCED_CODE.pattern})|(?P<span>{_CODE_SPAN})|(?s:<!--.*?(?:-->|\Z))", re.M)
-_TARGET = re.compile(r"(\]\(<?|^ {0,3}\[(?!\^)[^\]\n]++\]:[ \t]*+<?)((?:[^()\s<>]|\([^()\s]*+\))++)", re.M)
+# `name[key](argument)` is indented code, not a link.
+_TARGET = re.compile(
+    r"(?<=[A-Za-z_])\[\w+\]\(|(\]\(<?|^ {0,3}\[(?!\^)[^\]\n]++\]:[ \t]*+<?)((?:[^()\s<>]|\([^()\s]*+\))++)", re.M
+)
 
 
 def read_markdown_file(text: str) -> Document:
@@ -28,7 +31,9 @@ def read_markdown_page(text: str, url: str) -> Document:
     """Markdown that a site sent in place of a page gets what a page gets: absolute links, no hidden text."""
 
     def cleaned(prose: str) -> str:
-        return _TARGET.sub(lambda found: found[1] + absolute(found[2], url), strip_invisible(prose))
+        return _TARGET.sub(
+            lambda found: found[1] + absolute(found[2], url) if found[2] else found[0], strip_invisible(prose)
+        )
 
     pieces: list[str] = []
     done = 0

@@ -1,11 +1,13 @@
 """One call's share of a crawl."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 
+import anyio
 from pydantic import TypeAdapter, ValidationError
 
 from ..errors import HttpError, StoreError, Unreachable, WebFetchError
@@ -20,6 +22,7 @@ from .links import Link, identity, listed_links, page_links
 _AT_ONCE = 4
 _MOST_LISTS = 30
 _UNFINISHED_LIFE_SECONDS = 7 * 86_400
+_TIME_TO_SAVE = 6
 _STATE = TypeAdapter(Frontier)
 
 
@@ -41,86 +44,118 @@ class Crawler:
         self._library = services.library
         self._deadline = deadline
         self._progress = progress
+        self._delay = 0.0
         self._first_page: Page | None = None
         self._is_allowed: Callable[[str], bool] = lambda _: False
 
     async def crawl(self, start: Url, most_pages: int, query: str | None) -> Outcome:
         async with asyncio.timeout_at(self._deadline):
             frontier = await self._resume(start) or await self._begin(start)
-            # This request also gives the guard its say on a crawl that another server began.
-            rules = await self._services.robots.rules(parse_url(frontier.start))
-        self._is_allowed = partial(self._services.robots.allows, rules)
         outcome = Outcome(frontier)
         try:
             now = asyncio.get_running_loop().time()
             with suppress(TimeoutError):
                 async with asyncio.timeout_at(now + (self._deadline - now) / (3 if most_pages else 1)):
-                    await self._read_lists(frontier)
+                    await self._read_lists(outcome)
             async with asyncio.timeout_at(self._deadline):
                 await self._read_pages(outcome, most_pages, Queue(frontier.pending, query))
         except TimeoutError:
-            delay = self._services.robots.delay(rules)
+            delay = self._delay
             outcome.interruption = "Time ran out" + (
                 f"; the site asks for {delay:g} s between pages." if delay else "."
             )
         finally:
-            # A finished crawl is remembered only for as long as its pages are fresh; after that it starts anew.
-            life = _UNFINISHED_LIFE_SECONDS if frontier.pending or frontier.lists else self._services.settings.cache_ttl
-            await self._library.flush()
-            if not self._library.fault:
-                await self._library.save_crawl(start.href, _STATE.dump_json(frontier).decode(), life)
+            with anyio.move_on_after(_TIME_TO_SAVE, shield=True):  # a cancelled crawl carries on too
+                await self._save(start, frontier)
         if self._library.fault:
             raise StoreError(self._library.fault)
         queue = Queue(frontier.pending, query)
         outcome.remaining = [frontier.pending[queue.pop()[0]] for _ in frontier.pending]
         return outcome
 
+    async def _save(self, start: Url, frontier: Frontier) -> None:
+        # A finished crawl is remembered only for as long as its pages are fresh; after that it starts anew.
+        life = _UNFINISHED_LIFE_SECONDS if frontier.pending or frontier.lists else self._services.settings.cache_ttl
+        await self._library.flush()
+        if not self._library.fault:
+            await self._library.save_crawl(start.href, _STATE.dump_json(frontier).decode(), life)
+
     async def _resume(self, start: Url) -> Frontier | None:
         try:
-            return _STATE.validate_json(await self._library.load_crawl(start.href) or "")
+            frontier = _STATE.validate_json(await self._library.load_crawl(start.href) or "")
         except ValidationError:
             return None
+        await self._learn_rules(parse_url(frontier.start))  # so the guard has its say, if another server began it
+        return frontier
 
     async def _begin(self, start: Url) -> Frontier:
         page = await self._services.reader.read(Request(start, cross_domain=False, obey_robots=True, needs_html=True))
         url = parse_url(page.url)
-        # `/docs` may be a folder without its slash; the links of the page tell.
-        scope = f"{url.origin}{url.path.rpartition('/')[0]}/"
-        links = await self._links(page, scope)
-        if any(link.url.startswith(f"{url.origin}{url.path}/") for link in links.values()):
-            scope = f"{url.origin}{url.path}/"
-            links = {key: link for key, link in links.items() if link.url.startswith(scope)}
-        rules = await self._services.robots.rules(url)
+        links = await self._links(page, f"{url.origin}/")
+        scope = url.origin + _folder(
+            start.path, url.path, (link.url.removeprefix(url.origin) for link in links.values())
+        )
+        sitemaps = await self._learn_rules(url)
         lists = [f"{folder}{name}" for name in ("llms.txt", "sitemap.xml") for folder in (scope, f"{url.origin}/")]
-        frontier = Frontier(scope, page.url, list(dict.fromkeys([*lists, *rules.sitemaps])))
+        frontier = Frontier(scope, page.url, list(dict.fromkeys([*lists, *sitemaps])))
         frontier.pending[identity(url)] = Link(page.url, page.document.title, "")
-        frontier.add(links, page.url, partial(self._services.robots.allows, rules))
+        await self._add(frontier, await self._links(page, scope), page.url)
         self._first_page = page
         return frontier
 
-    async def _read_lists(self, frontier: Frontier) -> None:
-        services, site = self._services, parse_url(frontier.start)
+    async def _learn_rules(self, site: Url) -> list[str]:
+        """Gives the sitemaps that robots.txt names."""
+        robots = self._services.robots
+        rules = await robots.rules(site)
+        self._is_allowed, self._delay = partial(robots.allows, rules), robots.delay(rules)
+        return list(rules.sitemaps)
+
+    async def _add(self, frontier: Frontier, links: dict[str, Link], found_on: str | None) -> dict[str, Link]:
+        """A few at a time, since a sitemap may have tens of thousands and other calls are waiting."""
+        added: dict[str, Link] = {}
+        remaining = iter(links.items())
+        while some := dict(islice(remaining, 200)):
+            added |= frontier.add(some, found_on, self._is_allowed)
+            await asyncio.sleep(0)
+        return added
+
+    async def _wait_out_a_long_delay(self) -> None:
+        """The pacer waits too, but on the fetch's clock."""
+        await asyncio.sleep(max(0, self._delay - self._services.settings.fetch_seconds / 2))
+
+    async def _read_lists(self, outcome: Outcome) -> None:
+        frontier, site = outcome.frontier, parse_url(outcome.frontier.start)
         while frontier.lists:
             url = web_url(frontier.lists[0], frontier.start)
             is_new = url and url.href not in frontier.lists_read and len(frontier.lists_read) < _MOST_LISTS
             if url and is_new and is_same_site(url, site):
-                chain = Chain(services.network, url, self._deadline, {"Accept": "*/*"}, False, services.robots.permit)
-                with suppress(WebFetchError):  # most sites lack most of these
-                    download = await services.fetcher.in_time(url.host, lambda: "", chain.download())
-                    assert download.source
-                    links, further = await services.pool.run(listed_links, download.source, frontier.scope)
-                    frontier.add(links, None, self._is_allowed)
-                    folder = frontier.scope.removeprefix(site.origin).strip("/").partition("/")[0]
-                    frontier.lists += sorted(further, key=lambda sitemap: folder not in sitemap)[:_MOST_LISTS]
+                try:
+                    await self._read_list(outcome, url)
+                except WebFetchError as error:
+                    if _is_passing(error):  # any other means that there is no such list, as on most sites
+                        outcome.failed.append((url.href, f"{error.cause}, so pages that it lists may be missing"))
                 frontier.lists_read.append(url.href)
             del frontier.lists[0]
+
+    async def _read_list(self, outcome: Outcome, url: Url) -> None:
+        services, frontier = self._services, outcome.frontier
+        await self._wait_out_a_long_delay()
+        chain = Chain(services.network, url, self._deadline, {"Accept": "*/*"}, False, services.robots.permit)
+        source = (await services.fetcher.in_time(url.host, lambda: chain.stage, chain.download())).source
+        assert source
+        if source.cut_at:
+            outcome.failed.append((url.href, "It was cut at MAX_RESPONSE_SIZE, so pages that it lists are missing"))
+        links, further = await services.pool.run(listed_links, source, frontier.scope)
+        await self._add(frontier, links, None)
+        folder = frontier.scope.split("/")[3]
+        frontier.lists += sorted(further, key=lambda sitemap: folder not in sitemap)[:_MOST_LISTS]
 
     async def _read_pages(self, outcome: Outcome, most_pages: int, queue: Queue) -> None:
         frontier = outcome.frontier
         running: dict[asyncio.Task[None], float] = {}  # with each page's relevance
         try:
             while not outcome.interruption:
-                while queue and len(running) < min(_AT_ONCE, most_pages - len(outcome.read)):
+                while queue and len(running) < min(1 if self._delay else _AT_ONCE, most_pages - len(outcome.read)):
                     if not queue.has_relevant and any(running.values()):
                         break  # a relevant page is on its way, and its links may be better than any here
                     key, relevance = queue.pop()
@@ -147,11 +182,10 @@ class Crawler:
             page = await self._page(link.url, frontier)
             links = await self._links(page, frontier.scope)
         except WebFetchError as error:
-            status = error.status if isinstance(error, HttpError) else 0
-            outcome.failed.append((link.url, str(error).partition(". ")[0].removesuffix(".")))
-            if status == 429:
+            outcome.failed.append((link.url, error.cause))
+            if isinstance(error, HttpError) and error.status == 429:
                 outcome.interruption = "The site asks for fewer requests; wait before calling again."
-            elif key not in frontier.retried and (status >= 500 or isinstance(error, Unreachable)):
+            elif key not in frontier.retried and _is_passing(error):
                 frontier.retried.add(key)  # it stays pending, for the next call
             else:
                 frontier.finish(key)
@@ -170,6 +204,7 @@ class Crawler:
     async def _page(self, url: str, frontier: Frontier) -> Page:
         if self._first_page and url == self._first_page.url:
             return self._first_page
+        await self._wait_out_a_long_delay()
         request = Request(
             parse_url(url), False, True, needs_html=True, scope="" if url == frontier.start else frontier.scope
         )
@@ -177,3 +212,18 @@ class Crawler:
 
     async def _links(self, page: Page, scope: str) -> dict[str, Link]:
         return await self._services.pool.run(page_links, page.source, page.document, scope)
+
+
+def _folder(asked: str, arrived: str, linked: Iterable[str]) -> str:
+    """The folder of the path that was asked for, unless a redirect has left it."""
+    # `/docs` may be a folder without its slash; the redirect or the page's links tell.
+    if any(path.startswith(f"{asked}/") for path in (arrived, *linked)):
+        return f"{asked}/"
+    folder = f"{asked.rpartition('/')[0]}/"
+    return folder if arrived.startswith(folder) else f"{arrived.rpartition('/')[0]}/"
+
+
+def _is_passing(error: WebFetchError) -> bool:
+    return isinstance(error, Unreachable) or (
+        isinstance(error, HttpError) and (error.status >= 500 or error.status == 429)
+    )

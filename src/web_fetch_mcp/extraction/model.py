@@ -25,7 +25,8 @@ class TooLong(HttpError):
 
 class Model:
     def __init__(self, settings: Settings, transport: Transport) -> None:
-        self._address = f"{(settings.llm_base_url or '').removesuffix('/chat/completions')}/chat/completions"
+        base, mark, query = (settings.llm_base_url or "").partition("?")
+        self._address = f"{base.rstrip('/').removesuffix('/chat/completions')}/chat/completions{mark}{query}"
         self._host = split_credentials(self._address)[0].authority
         self._name = settings.llm_model
         self._key = settings.llm_api_key.get_secret_value() if settings.llm_api_key else ""
@@ -52,8 +53,9 @@ class Model:
         try:
             response, body = await self._transport.call_endpoint(self._address, headers, request)
         except Unreachable as error:
-            cause = str(error).partition(". ")[0]
-            raise Unreachable(f"The model at {self._host} is not answering: {cause}. Check LLM_BASE_URL.") from None
+            raise Unreachable(
+                f"The model at {self._host} is not answering: {error.cause}. Check LLM_BASE_URL."
+            ) from None
         if (status := response.status_code) != 200:
             raise self._failure(status, body.decode(errors="replace"))
         try:

@@ -50,7 +50,9 @@ def judge(answer: str, schema: Schema, page_text: str) -> Verdict:
     from referencing.exceptions import Unresolvable
 
     # Models without a JSON mode think aloud first, and fence what follows.
-    answer = re.sub(r"\A```\w*|```\Z", "", answer.rpartition("</think>")[2].strip())
+    answer = answer.rpartition("</think>")[2].strip()
+    if not answer.startswith(("{", "[", '"')) and (fenced := re.search(r"```\w*(.*)```", answer, re.S)):
+        answer = fenced[1]
     try:
         value = from_json(answer, allow_inf_nan=False)
     except ValueError as error:

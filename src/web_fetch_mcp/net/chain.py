@@ -1,9 +1,11 @@
 """One download: its redirects, cookies, retry and size limits."""
 
 import asyncio
+import string
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, field
+from urllib.parse import quote
 
 import httpx2
 
@@ -119,7 +121,7 @@ class Chain:
             if "set-cookie" in headers:
                 self._responses_with_cookies.append((url, response))
             if status in REDIRECTS and "location" in headers:
-                return headers.get_list("location")[0]
+                return _escaped(headers.get_list("location")[0])
             no_store = forbids_storing(headers)
             if status == 304 and conditions:
                 return Download(None, no_store)
@@ -129,7 +131,7 @@ class Chain:
                 if wait is not None and wait + 0.5 < time_left and not self._has_retried:
                     return wait
                 raise http_error(url.host, status, headers)
-            if "refresh" in headers and (target := refresh_target(headers["refresh"], url.href)):
+            if "refresh" in headers and (target := refresh_target(_escaped(headers["refresh"]), url.href)):
                 return target
             validators = {"If-None-Match": headers.get("etag"), "If-Modified-Since": headers.get("last-modified")}
             source = await self._read_body(response)
@@ -171,6 +173,11 @@ class Chain:
             if cookie := httpx2.Request("GET", self.url.href, cookies=jar).headers.get("cookie"):
                 return {"Cookie": cookie}
         return {}
+
+
+def _escaped(header: str) -> str:
+    """A site may send a path as raw bytes, in any encoding."""
+    return quote(header, safe=f"{string.punctuation} ", encoding="latin-1")
 
 
 def cut_between_characters(body: bytes, limit: int) -> bytes:

@@ -13,12 +13,11 @@ from typing import Any
 from httpcore2 import AnyIOBackend, AsyncNetworkBackend, AsyncNetworkStream
 
 from ..errors import Refused, Unreachable
-from ..hosts import Address, literal_address
+from ..hosts import Address, is_local_name, literal_address
 from ..recent import Recent
 from .addresses import FAKE_IP6_RANGES, FAKE_IP_RANGE, unwrapped, why_not_public
 from .policy import Policy, allowing_entry
 from .proxies import Proxies
-from .urls import is_local_name
 
 Resolver = Callable[[str], Awaitable[Sequence[Address]]]
 _NEXT_ADDRESS_SECONDS = 0.25  # RFC 8305

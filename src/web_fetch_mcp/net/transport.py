@@ -1,5 +1,6 @@
 """One HTTP exchange, through the guard or the user's proxy, with library errors put into words."""
 
+import re
 import ssl
 import sys
 from base64 import b64encode
@@ -8,7 +9,6 @@ from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from ipaddress import ip_address
-from typing import Any
 from urllib.parse import unquote
 
 import httpcore2
@@ -25,8 +25,10 @@ from ..wording import one_line
 from .addresses import why_not_public
 from .guard import Guard
 from .policy import Peer
+from .pools import KEEP_ALIVE_SECONDS, Pools
 from .urls import Url, parse_url
 
+_HEADER_ENCODING = "latin-1"  # so that cookies and validators go back as the bytes that came
 _LARGEST_ENDPOINT_REPLY = 16 * 2**20
 NETWORK_ERRORS = (
     httpcore2.NetworkError,
@@ -54,7 +56,7 @@ class Transport:
     def __init__(self, settings: Settings, guard: Guard) -> None:
         self._settings = settings
         self._guard = guard
-        self._pools: dict[tuple[str | None, bool, bool], httpcore2.AsyncConnectionPool] = {}
+        self._pools = Pools()
 
     @cached_property
     def tls(self) -> ssl.SSLContext:
@@ -70,7 +72,7 @@ class Transport:
         """A guarded request. The body is read, decompressed in bounded pieces, inside the block."""
         self._guard.policy.check_domain(url.host, url.port)
         proxy = await self._guard.proxy_for(url.scheme, url.host, url.port)
-        async with self._exchange(self._pool(url, proxy, guarded=True), proxy, url, headers, None) as response:
+        async with self._exchange(url, proxy, headers, None, guarded=True) as response:
             address = "" if proxy else response.extensions["network_stream"].get_extra_info("checked_address")
             is_private = address and why_not_public(ip_address(address))
             yield Exchange(response, Peer(url.host, url.port, address if is_private else ""))
@@ -85,7 +87,7 @@ class Transport:
         proxy = await self._guard.proxy_for_endpoint(url.scheme, url.host, url.port)
         content = bytearray()
         async with (
-            self._exchange(self._pool(url, proxy, guarded=False), proxy, url, headers, body) as response,
+            self._exchange(url, proxy, headers, body, guarded=False) as response,
             aclosing(response.aiter_bytes()) as chunks,
         ):
             async for chunk in chunks:
@@ -95,17 +97,11 @@ class Transport:
         return response, bytes(content)
 
     async def close(self) -> None:
-        for pool in self._pools.values():
-            await pool.aclose()
+        await self._pools.close()
 
     @asynccontextmanager
     async def _exchange(
-        self,
-        pool: httpcore2.AsyncConnectionPool,
-        proxy: str | None,
-        url: Url,
-        headers: Mapping[str, str],
-        body: bytes | None,
+        self, url: Url, proxy: str | None, headers: Mapping[str, str], body: bytes | None, guarded: bool
     ) -> AsyncIterator[httpx2.Response]:
         # Built from the parts that were checked, so that no second parser can read another host.
         target = httpcore2.URL(scheme=url.scheme, host=url.host, port=url.port, target=url.path + url.query)
@@ -116,33 +112,38 @@ class Transport:
             **({} if body is None else {"Content-Length": str(len(body))}),
             **headers,
         }
-        encoded = [(name.encode(), value.encode()) for name, value in fields.items()]
+        encoded = [(name.encode(), value.encode(_HEADER_ENCODING)) for name, value in fields.items()]
         request = httpcore2.Request("GET" if body is None else "POST", target, headers=encoded, content=body)
-        try:
-            answer = await pool.handle_async_request(request)
+        # Endpoints have pools of their own, so a fetch can never reuse an unchecked connection.
+        with self._pools.lease((url.origin, proxy, guarded), lambda: self._new_pool(url, proxy, guarded)) as lease:
+            is_finished = False
             try:
-                yield httpx2.Response(
-                    answer.status, headers=answer.headers, stream=_Body(answer), extensions=answer.extensions
+                answer = await lease.pool.handle_async_request(request)
+                stream = _Body(answer)
+                response = httpx2.Response(
+                    answer.status, headers=answer.headers, stream=stream, extensions=answer.extensions
                 )
+                response.headers.encoding = _HEADER_ENCODING
+                try:
+                    yield response
+                finally:
+                    is_finished = stream.is_finished or 300 <= answer.status < 400
+                    await answer.aclose()
+            except NETWORK_ERRORS as error:
+                raise in_words(error, url, proxy) from error
             finally:
-                await answer.aclose()
-        except NETWORK_ERRORS as error:
-            raise in_words(error, url, proxy) from error
+                lease.is_spoiled |= url.scheme == "https" and not is_finished
 
-    def _pool(self, url: Url, proxy: str | None, guarded: bool) -> httpcore2.AsyncConnectionPool:
-        """Endpoints have pools of their own, so a fetch can never reuse an unchecked connection."""
-        key = (proxy, guarded, is_secure := url.scheme == "https")
-        if key not in self._pools:
-            self._pools[key] = httpcore2.AsyncConnectionPool(
-                ssl_context=self.tls if is_secure else None,  # loading the CAs is slow, and plain HTTP needs none
-                proxy=self.proxy(proxy) if proxy else None,
-                network_backend=self._guard if guarded and not proxy else self._guard.connector,
-                http2=True,
-                max_connections=256,
-                max_keepalive_connections=40,
-                keepalive_expiry=30,
-            )
-        return self._pools[key]
+    def _new_pool(self, url: Url, proxy: str | None, guarded: bool) -> httpcore2.AsyncConnectionPool:
+        return httpcore2.AsyncConnectionPool(
+            ssl_context=self.tls if url.scheme == "https" else None,  # loading the CAs is slow
+            proxy=self.proxy(proxy) if proxy else None,
+            network_backend=self._guard if guarded and not proxy else self._guard.connector,
+            http2=True,
+            max_connections=128,
+            max_keepalive_connections=32,
+            keepalive_expiry=KEEP_ALIVE_SECONDS,
+        )
 
     def proxy(self, address: str) -> httpcore2.Proxy:
         url = URL(address)
@@ -155,9 +156,13 @@ class Transport:
 class _Body(httpx2.AsyncByteStream):
     def __init__(self, answer: httpcore2.Response) -> None:
         self._answer = answer
+        self.is_finished = False
 
-    def __aiter__(self) -> Any:
-        return self._answer.aiter_stream()
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        async with aclosing(self._answer.aiter_stream()) as chunks:
+            async for chunk in chunks:
+                yield chunk
+        self.is_finished = True
 
 
 def trusted_certificates(settings: Settings) -> ssl.SSLContext:
@@ -192,6 +197,10 @@ def in_words(error: Exception, url: Url, proxy: str | None) -> Unreachable:
         )
     if isinstance(error, httpx2.DecodingError):
         return Unreachable(f"{url.host} sent a compressed body that is damaged. Try again later.")
+    if isinstance(error, httpcore2.RemoteProtocolError) and re.match("illegal|conflicting|bad ", str(error)):
+        return Unreachable(
+            f"{url.host} sent a reply that is not valid HTTP. A browser may take it: try useBrowser: true."
+        )
     if isinstance(error, httpcore2.ProxyError | SOCKSError):
         return Unreachable(
             f"The proxy at {URL(proxy or '').host} could not reach {url.host}: {one_line(str(error), 80).rstrip('.')}. "

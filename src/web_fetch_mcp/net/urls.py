@@ -3,12 +3,12 @@
 import re
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from ada_url import URL
 
 from ..errors import BadInput, Refused
-from ..hosts import bare_host, literal_address
+from ..hosts import bare_host, is_local, literal_address
 from ..wording import one_line
 
 if TYPE_CHECKING:
@@ -16,17 +16,6 @@ if TYPE_CHECKING:
 
 LONGEST_URL = 2000
 _SCHEME = re.compile(r"https?:|[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.I)  # `host:8080` has no scheme
-_LOCAL_SUFFIXES = (
-    ".localhost",
-    ".local",
-    ".localdomain",
-    ".internal",
-    ".intranet",
-    ".lan",
-    ".home",
-    ".home.arpa",
-    ".corp",
-)
 _TRACKER = re.compile(r"(?:utm_\w+|gclid|fbclid|msclkid|yclid|mc_[ce]id|igshid|spm|_hs\w+|srsltid)(?:=|$)", re.I)
 
 
@@ -74,8 +63,7 @@ def parse_typed_url(text: str) -> Url:
     if text.startswith(("/", ".")) and not text.startswith("//"):
         raise BadInput(f"{one_line(text, 100)!r} is a path. Give a whole URL, such as https://example.org/page.")
     url = parse_url(f"https://{text.removeprefix('//')}")
-    is_local = literal_address(url.host) or is_local_name(url.host)
-    return parse_url(f"http://{text.removeprefix('//')}") if is_local and ":443" not in text else url
+    return parse_url(f"http://{text.removeprefix('//')}") if is_local(url.host) and ":443" not in text else url
 
 
 def web_url(text: str, base: str | None = None) -> Url | None:
@@ -86,8 +74,11 @@ def web_url(text: str, base: str | None = None) -> Url | None:
         return None
 
 
-def is_local_name(host: str) -> bool:
-    return not literal_address(host) and ("." not in host or host.endswith(_LOCAL_SUFFIXES))
+def as_route(url: Url) -> Url:
+    """For the browser, where a fragment such as `#tab=api` picks what a script shows, and so is part of the address."""
+    if not re.search("[=/]", url.fragment) or re.match(r"page=\d|:~:", url.fragment):
+        return url
+    return url._replace(href=f"{url.href}#{quote(url.fragment, safe='/=&?:')}", fragment="")
 
 
 def is_same_site(one: Url, other: Url) -> bool:
@@ -103,7 +94,8 @@ def without_trackers(url: Url) -> str:
 def canonical(url: Url) -> str:
     """The same for spellings of a URL that nearly always lead to one page. Not itself a URL."""
     path, _, query = without_trackers(url).partition("://")[2].removeprefix("www.").partition("?")
-    return f"{unquote(path).rstrip('/')}?{'&'.join(sorted(query.split('&')))}"
+    route = url.href.partition("#")[2].strip("/!")
+    return f"{unquote(path).rstrip('/')}?{'&'.join(sorted(query.split('&')))}#{route}"
 
 
 def _site(host: str) -> str:

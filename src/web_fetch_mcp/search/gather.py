@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from ..errors import WebFetchError
+from ..errors import Unreachable, Unreadable, WebFetchError
 from ..markdown import LINK_TARGET
 from ..page import Page
 from .provider import Hit
@@ -19,7 +19,7 @@ _COMPARED_CHARACTERS = 50_000
 @dataclass(slots=True)
 class Gathered:
     pages: dict[int, Page] = field(default_factory=dict)  # by position in the results
-    failures: dict[int, str] = field(default_factory=dict)
+    failures: dict[int, WebFetchError] = field(default_factory=dict)
 
 
 async def gather(
@@ -49,11 +49,11 @@ async def gather(
                 try:
                     page = task.result()
                 except WebFetchError as error:
-                    gathered.failures[position] = str(error)
+                    gathered.failures[position] = error
                     continue
                 text = _sentences(page)
                 if (original := next((at for at, other in texts.items() if _is_mirror(text, other)), None)) is not None:
-                    gathered.failures[position] = f"The same text as result {original + 1}."
+                    gathered.failures[position] = Unreadable(f"The same text as result {original + 1}.")
                 elif len(gathered.pages) < wanted:
                     gathered.pages[position], texts[position] = page, text
                     await on_page(len(gathered.pages), page)
@@ -61,7 +61,7 @@ async def gather(
         for task, (position, slow_at) in running.items():
             task.cancel()
             if slow_at <= loop.time():
-                gathered.failures[position] = "Too slow; web_fetch waits longer."
+                gathered.failures[position] = Unreachable("Too slow; web_fetch waits longer.")
     return gathered
 
 

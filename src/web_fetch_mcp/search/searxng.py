@@ -59,8 +59,9 @@ class Searxng:
                 f"{self._base}/search?{urlencode(parameters)}", {"Accept": "application/json", "Accept-Language": "en"}
             )
         except Unreachable as error:
-            cause = str(error).partition(". ")[0]
-            raise SearchFailed(f"{self.name} is not answering: {cause}. Check that it runs, and SEARXNG_URL.") from None
+            raise SearchFailed(
+                f"{self.name} is not answering: {error.cause}. Check that it runs, and SEARXNG_URL."
+            ) from None
         try:
             reply = json.loads(body)
         except ValueError:

@@ -43,7 +43,7 @@ class Library:
         while len(self._queue) >= _MOST_QUEUED or self._queued_characters > _MOST_QUEUED_CHARACTERS:
             await self._wait_for(self._done + 1)
         document = Document("") if page.no_store else page.document
-        reading = Reading(page.url, page.hops, page.peers, page.fetched, document)
+        reading = Reading(page.url, page.hops, page.peers, page.fetched, document, page.kind == "html")
         if reading not in islice(reversed(self._queue), 8):
             self._queue.append(reading)
             self._queued_characters += len(document.markdown)
@@ -61,6 +61,12 @@ class Library:
         nearest, note = await self.embedder.nearest(question.text) if self.embedder else ([], "")
         found, held = await self._pool.run(library_search.recall, self._path, question, nearest)
         return found, held, list(filter(None, (note, self.fault and f"Recent pages were not stored. {self.fault}")))
+
+    async def has_html(self, url: str) -> bool:
+        """Whether the page was indexed from its HTML, and not from Markdown that the site also offers."""
+        with suppress(WebFetchError):
+            return await self._pool.run(library_file.has_html, self._path, url)
+        return False
 
     async def load_crawl(self, url: str) -> str | None:
         return await self._pool.run(library_file.load_crawl, self._path, url)

@@ -22,6 +22,7 @@ from .database import NewerFile, connect, is_damage, scrub, transaction
 
 PAGE_SHIFT = 20  # a passage's id is its page's id, shifted by this, plus its number
 _MERGE = "INSERT INTO passage_terms (passage_terms) VALUES ('optimize')"  # until then, deleted terms stay in the index
+_MOST_ALIASES = 20
 _connections: dict[Path, tuple[int, sqlite3.Connection]] = {}
 
 
@@ -31,6 +32,7 @@ class Reading(NamedTuple):
     peers: tuple[Peer, ...]
     fetched: float
     document: Document  # an empty one takes the page out
+    is_html: bool = False
 
 
 class _Row(NamedTuple):
@@ -63,7 +65,6 @@ def opened(path: Path) -> Iterator[sqlite3.Connection]:
 
 
 def release(path: Path) -> None:
-    """The last process to let go of the file moves its log into it, so that a copy of that one file is whole."""
     if path in _connections:
         _connections.pop(path)[1].close()
 
@@ -74,14 +75,17 @@ def write(path: Path, most_bytes: int, readings: Sequence[Reading]) -> None:
         split = [None if _is_stored(database, reading) else _split(reading.document) for reading in readings]
         with transaction(database):
             for reading, rows in zip(readings, split, strict=True):
+                # Every URL that has led to the page is kept, so that any of them can be used to forget it.
+                known = database.execute("SELECT hops FROM pages WHERE url = ?", (reading.url,)).fetchone() or ("",)
+                hops = " ".join(list(dict.fromkeys([reading.url, *reading.hops, *known[0].split()]))[:_MOST_ALIASES])
                 if _is_stored(database, reading):
                     database.execute(
-                        "UPDATE pages SET used = ?, fetched = max(fetched, ?), peers = ? WHERE url = ?",
-                        (time.time(), reading.fetched, json.dumps(reading.peers), reading.url),
+                        "UPDATE pages SET used = ?, fetched = max(fetched, ?), hops = ?, peers = ? WHERE url = ?",
+                        (time.time(), reading.fetched, hops, json.dumps(reading.peers), reading.url),
                     )
                 else:
                     database.execute("DELETE FROM pages WHERE url = ?", (reading.url,))
-                    _insert(database, reading, rows or _split(reading.document), most_bytes)
+                    _insert(database, reading, hops, rows or _split(reading.document), most_bytes)
             keep_within(database, most_bytes)
 
 
@@ -134,6 +138,11 @@ def settle(path: Path) -> None:
         database.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
 
+def has_html(path: Path, url: str) -> bool:
+    with opened(path) as database:
+        return bool(database.execute("SELECT 1 FROM pages WHERE url = ? AND is_html", (url,)).fetchone())
+
+
 def load_crawl(path: Path, url: str) -> str | None:
     with opened(path) as database:
         row = database.execute("SELECT state FROM crawls WHERE url = ? AND expires > ?", (url, time.time())).fetchone()
@@ -169,15 +178,15 @@ def _split(document: Document) -> list[_Row]:
     ]
 
 
-def _insert(database: sqlite3.Connection, reading: Reading, rows: list[_Row], most_bytes: int) -> None:
-    document, hops = reading.document, " ".join(reading.hops)
+def _insert(database: sqlite3.Connection, reading: Reading, hops: str, rows: list[_Row], most_bytes: int) -> None:
+    document = reading.document
     all_terms = " ".join(f"{row.heading_terms} {row.body_terms}" for row in rows)
     size = 2 * (len(document.markdown.encode()) + len(all_terms.encode()))  # about what it takes on disk
     if not rows or size > most_bytes:
         return
-    about = (reading.url, hops, json.dumps(reading.peers), document.title, document.published, _digest(reading))
-    counts = (reading.fetched, time.time(), size, len(rows), all_terms.count(" ") + 1)
-    added = database.execute("INSERT INTO pages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*about, *counts))
+    about = (reading.url, hops, json.dumps(reading.peers), reading.is_html, document.title, document.published)
+    counts = (_digest(reading), reading.fetched, time.time(), size, len(rows), all_terms.count(" ") + 1)
+    added = database.execute("INSERT INTO pages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*about, *counts))
     numbered = list(enumerate(rows, (added.lastrowid or 0) << PAGE_SHIFT))
     database.executemany(
         "INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?)",

@@ -21,8 +21,9 @@ LIBRARY: list[Migration] = [
     (  # 1
         """CREATE TABLE pages (
             id INTEGER PRIMARY KEY AUTOINCREMENT, url TEXT NOT NULL UNIQUE, hops TEXT NOT NULL, peers TEXT NOT NULL,
-            title TEXT NOT NULL, published TEXT NOT NULL, digest TEXT NOT NULL, fetched REAL NOT NULL,
-            used REAL NOT NULL, size INTEGER NOT NULL, passages INTEGER NOT NULL, terms INTEGER NOT NULL
+            is_html INTEGER NOT NULL, title TEXT NOT NULL, published TEXT NOT NULL, digest TEXT NOT NULL,
+            fetched REAL NOT NULL, used REAL NOT NULL, size INTEGER NOT NULL, passages INTEGER NOT NULL,
+            terms INTEGER NOT NULL
         )""",
         "CREATE INDEX pages_by_use ON pages (used)",
         # A passage's id is its page's id, shifted left by 20 bits, plus its number. Ids are never reused.

@@ -1,5 +1,6 @@
 """Pages in the cache, with the last few also in memory."""
 
+import time
 from dataclasses import replace
 
 from ..page import Page
@@ -8,6 +9,7 @@ from .cache import Cache, Entry, cache_key
 
 _HELD_BYTES = 4 * 2**20
 _CUT_PAGES = 12
+_CUT_SECONDS = 900
 _CUT_BYTES = 24 * 2**20
 
 
@@ -52,7 +54,13 @@ class PageCache:
         while len(self._cut) > _CUT_PAGES or sum(held.weight for held, _ in self._cut[1:]) > _CUT_BYTES:
             self._cut.pop()
 
-    def held_for_reading_on(self, url: str, offset: int) -> Page | None:
-        """An offset that a reply gave as `next` leads to that very version; any other, to the latest."""
+    def held_for_reading_on(self, url: str, offset: int, fresh: bool) -> Page | None:
+        """An offset that a reply gave as `next` leads to that very version; any other, to a recent one."""
         versions = [(page, offsets) for page, offsets in self._cut if url in (page.hops[0], page.url)]
-        return next((page for page, offsets in versions if offset in offsets), versions[0][0] if versions else None)
+        if exact := next((page for page, offsets in versions if offset in offsets), None):
+            return exact
+        if fresh or not versions:
+            return None
+        latest, stored = versions[0][0], self._held.get(url)
+        is_outdated = time.time() - latest.fetched > _CUT_SECONDS or (stored and stored.fetched > latest.fetched)
+        return None if is_outdated else latest

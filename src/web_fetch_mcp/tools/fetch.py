@@ -7,7 +7,8 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from ..document import Document, Picture, Section
-from ..net.urls import parse_typed_url
+from ..errors import BadInput
+from ..net.urls import as_route, parse_typed_url
 from ..request import Request
 from ..view.block import Block
 from ..view.excerpts import Quote, relevant_quotes
@@ -44,6 +45,9 @@ class FetchArguments(Arguments):
 async def fetch(call: Call, arguments: FetchArguments) -> Reply:
     services, settings, mode = call.services, call.services.settings, arguments.mode
     url = parse_typed_url(arguments.url)
+    url = as_route(url) if arguments.use_browser else url
+    if arguments.section and mode in ("links", "data", "raw"):
+        raise BadInput(f"mode: {mode} has no sections. Use `query` to narrow it.")
     request = Request(
         url,
         settings.follow_cross_domain_redirects,

@@ -101,7 +101,7 @@ def _listing(findings: Findings, gathered: "Gathered", room: int) -> str:
             if position in gathered.pages:
                 lines.append(f"{entry} - read below")
             elif failure := gathered.failures.get(position):
-                lines.append(f"{entry} - not read: {failure if detail == 2 else failure.partition('. ')[0]}")
+                lines.append(f"{entry} - not read: {failure if detail == 2 else failure.cause}")
             elif detail:
                 lines.append(f"{entry} - {one_line(hit.snippet, 200)}" if detail == 2 and hit.snippet else entry)
         text = "".join(f"{line}\n" for line in lines) + "\n"

@@ -23,80 +23,12 @@ _MOST_QUERY_TERMS = 200
 _stem = Stemmer.Stemmer("english", 0).stemWord
 
 # Words that only make a question a question. They stay in the index: a query may have nothing else.
-_FILLERS = frozenset(
-    map(
-        _stem,
-        [
-            "a",
-            "about",
-            "am",
-            "an",
-            "and",
-            "any",
-            "are",
-            "as",
-            "at",
-            "be",
-            "been",
-            "by",
-            "can",
-            "could",
-            "did",
-            "do",
-            "does",
-            "for",
-            "from",
-            "had",
-            "has",
-            "have",
-            "how",
-            "i",
-            "if",
-            "in",
-            "into",
-            "is",
-            "it",
-            "its",
-            "many",
-            "me",
-            "much",
-            "my",
-            "of",
-            "on",
-            "or",
-            "s",
-            "should",
-            "so",
-            "than",
-            "that",
-            "the",
-            "their",
-            "them",
-            "then",
-            "there",
-            "these",
-            "they",
-            "this",
-            "to",
-            "was",
-            "we",
-            "were",
-            "what",
-            "when",
-            "where",
-            "which",
-            "who",
-            "whom",
-            "whose",
-            "why",
-            "will",
-            "with",
-            "would",
-            "you",
-            "your",
-        ],
-    )
+_ENGLISH_FILLERS = (
+    "a about am an and any are as at be been by can could did do does for from had has have how i if in into is "
+    "it its many me much my of on or s should so than that the their them then there these they this to was we "
+    "were what when where which who whom whose why will with would you your"
 )
+_FILLERS = frozenset(map(_stem, _ENGLISH_FILLERS.split()))
 _CJK_FILLERS = re.compile(
     "什么时候|为什么|是什么|怎么样|什么|怎么|怎样|如何|哪些|哪个|哪里|哪一|多少|是否|请问|[哪谁吗呢]"
 )

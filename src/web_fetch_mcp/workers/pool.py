@@ -54,7 +54,7 @@ class Pool:
     async def run_when_quiet(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
         """For work that no reply waits for. It never takes the last free worker, unless there is only one."""
         self.warm_up()
-        while len(self._idle) < min(2, self._warm):
+        while self._count_idle() < min(2, self._warm):
             self._freed.clear()
             try:
                 await asyncio.wait_for(self._freed.wait(), 1)
@@ -71,10 +71,8 @@ class Pool:
         await asyncio.gather(*map(_kill, self._workers))
 
     async def _acquire(self) -> Worker:
-        while self._idle:
-            if (worker := self._idle.pop()).returncode is None:
-                return worker
-            self._retire(worker)
+        if self._count_idle():
+            return self._idle.pop()
         self.warm_up()
         loop = asyncio.get_running_loop()
         turn: asyncio.Future[Worker] = loop.create_future()
@@ -88,6 +86,12 @@ class Pool:
             if not turn.cancel() and not turn.exception():
                 self._release(turn.result())
             raise
+
+    def _count_idle(self) -> int:
+        for worker in [worker for worker in self._idle if worker.returncode is not None]:
+            self._idle.remove(worker)
+            self._retire(worker)
+        return len(self._idle)
 
     async def _run_on(self, worker: Worker, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
         assert worker.stdin

@@ -63,10 +63,10 @@ def _do(job: bytes) -> tuple[object, WebFetchError | None]:
     except WebFetchError as expected:
         return None, expected.with_traceback(None)
     except (MemoryError, RecursionError):
-        return None, Unreadable("This page is too large or too complex to convert. mode: raw shows its source.")
+        return None, Unreadable("This page is too large or too complex to convert. Use another source.")
     except BaseException as fault:  # a panic in native code is no Exception
         traceback.print_exc()
-        return None, Unreadable(f"Converting this page failed ({type(fault).__name__}). mode: raw shows its source.")
+        return None, Unreadable(f"Converting this page failed ({type(fault).__name__}). Use another source.")
 
 
 def _receive(requests: BinaryIO, jobs: SimpleQueue[bytes]) -> None:
