@@ -48,7 +48,7 @@ def run(bench: Bench) -> None:
             internal_errors += "internal error" in str(message)[:400]
         if is_report:
             come_to_rest(server)
-            time.sleep(12)
+            time.sleep(20)
             family = server.family()
             descriptors = sum(process.num_fds() for process in family)
             print(

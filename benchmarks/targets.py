@@ -27,7 +27,7 @@ def run(bench: Bench) -> None:
     before = server.megabytes()
     server.call_many("web_fetch", ({"url": url} for url in real_pages(bench)), 4)
     come_to_rest(server)
-    time.sleep(12)
+    time.sleep(20)
     print(f"idle, summed PSS: {before:.0f} MB after one page, {server.megabytes():.0f} MB after 200")
 
     floor = bench.enter_context(Stdio(FLOOR))

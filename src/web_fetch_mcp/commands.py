@@ -60,6 +60,8 @@ async def _dispatch(services: Services, command: str | None, options: dict[str, 
     if command in ("fetch", "crawl", "recall"):
         services.pool.warm_up()
         await asyncio.sleep(0)  # the workers then start while this process goes on importing
+    if command != "doctor":
+        _ = services.redis  # a missing extra stops start-up
     if command is None:
         from .stdio import serve_stdio
 
@@ -78,8 +80,6 @@ async def _dispatch(services: Services, command: str | None, options: dict[str, 
         work = forget(services, options["target"])
     else:
         work = _print_tool(services, command, options)
-    if command != "doctor":
-        _ = services.redis  # a missing extra stops start-up
     keep_freed_memory()
     gc.freeze()
     gc.set_threshold(20_000)

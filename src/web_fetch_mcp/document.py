@@ -8,7 +8,7 @@ class Section(NamedTuple):
     """A heading or an API definition. `markdown[start:end]` is its text, subsections included."""
 
     title: str
-    level: int  # 1 to 6: a heading. From 7: a definition, one more for each that holds it. 0: a page of a PDF
+    level: int  # 1 to 6: a heading. From 7: a definition, or a heading in one. 0: a page of a PDF
     start: int
     end: int
     anchors: tuple[str, ...] = ()  # the fragments that lead here, its own first

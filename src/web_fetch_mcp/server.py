@@ -46,6 +46,8 @@ class McpServer(Server[Any]):
             get_tool_input_schema=lambda name: self._tools[name].input_schema if name in self._tools else None,
         )
 
+        self.middleware.clear()  # the SDK's tracing, which nothing here exports
+
     async def _list_tools(self, _: ServerRequestContext[Any], __: object) -> types.ListToolsResult:
         asyncio.get_running_loop().call_later(_WARM_UP_DELAY, self._services.warm_up)
         return types.ListToolsResult(tools=list(self._tools.values()))

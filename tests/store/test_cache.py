@@ -39,15 +39,15 @@ async def opened(request, tmp_path, anyio_backend):
 async def test_the_contract(opened):
     cache = await opened()
     assert (await cache.stamp("a"), await cache.value("a")) == (None, None)
-    await cache.put("a", Entry(1.25, b"\0old", ["https://a.example/"]))
+    await cache.put("a", Entry(1.25, lambda: b"\0old", ["https://a.example/"]))
     for key in "abc":
-        await cache.put(key, Entry(1798761600.123456, key.encode() * 300, [f"https://{key}.example/"]))
+        await cache.put(key, Entry(1798761600.123456, (key * 300).encode, [f"https://{key}.example/"]))
     assert await cache.value("a") == b"a" * 300
 
     cache = await opened()
     assert await cache.stamp("a") == 1798761600.123456  # and so it is the latest used
-    await cache.put("d", Entry(2, b"d" * 300, []))
-    await cache.put("huge", Entry(2, b"h" * 1001, []))
+    await cache.put("d", Entry(2, lambda: b"d" * 300, []))
+    await cache.put("huge", Entry(2, lambda: b"h" * 1001, []))
 
     cache = await opened()
     assert [key for key in ("a", "b", "c", "d", "huge") if await cache.value(key)] == ["a", "c", "d"]

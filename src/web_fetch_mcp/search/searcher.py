@@ -99,7 +99,7 @@ class Searcher:
         # An empty first page may be a block that nobody noticed; an empty later one is the end.
         if self._cache and (found.hits or (number > 1 and not found.notes)):
             urls = [url.href for hit in found.hits if (url := web_url(hit.url))]
-            await self._cache.put(key, Entry(time.time(), _FINDINGS.dump_json(found), urls))
+            await self._cache.put(key, Entry(time.time(), partial(_FINDINGS.dump_json, found), urls))
         return found
 
 

@@ -8,7 +8,7 @@ from .. import __version__
 
 class Entry(NamedTuple):
     stamp: float  # when its content was fetched
-    value: bytes
+    value: Callable[[], bytes]  # called when it is written, which may be after the reply
     urls: Sequence[str]  # the pages that it tells of, so that they can be forgotten
 
 

@@ -40,7 +40,7 @@ class PageCache:
             elif self._cache:
                 copy = page if url == page.hops[0] else replace(page, hops=(url,))
                 self._held.put(url, copy, copy.weight)
-                await self._cache.put(cache_key("page", url), Entry(page.fetched, copy.to_bytes(), page.hops))
+                await self._cache.put(cache_key("page", url), Entry(page.fetched, copy.to_bytes, page.hops))
 
     async def delete(self, url: str) -> None:
         self._held.discard(url)

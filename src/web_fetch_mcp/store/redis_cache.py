@@ -63,10 +63,10 @@ class RedisCache:
         return value if isinstance(value, bytes) else None
 
     async def put(self, key: str, entry: Entry) -> None:
-        if len(entry.value) > self._most_bytes:
+        if len(value := entry.value()) > self._most_bytes:
             await self.delete(key)
         else:
-            await self._run(_PUT, key, entry.value, repr(entry.stamp), " ".join(entry.urls), self._most_bytes)
+            await self._run(_PUT, key, value, repr(entry.stamp), " ".join(entry.urls), self._most_bytes)
 
     async def delete(self, key: str) -> None:
         await self._run(_DELETE, key)

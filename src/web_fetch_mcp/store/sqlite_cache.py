@@ -15,7 +15,7 @@ from . import migrations
 from .cache import Entry
 from .database import connect, is_damage, scrub, transaction
 
-_MOST_PENDING_BYTES = 64 * 2**20
+_MOST_PENDING = 100  # if the disk falls further behind, pages go uncached
 _REPLY_SECONDS = 0.002  # the thread would otherwise compete with the reply for the interpreter
 log = logging.getLogger(__name__)
 
@@ -47,14 +47,12 @@ class SqliteCache:
 
     async def value(self, key: str) -> bytes | None:
         if key in self._pending:
-            return entry.value if (entry := self._pending[key]) else None
+            return entry.value() if (entry := self._pending[key]) else None
         value: bytes | None = await self._read("SELECT value FROM entries JOIN contents USING (id) WHERE key = ?", key)
         return value
 
     async def put(self, key: str, entry: Entry) -> None:
-        backlog = sum(len(waiting.value) for waiting in self._pending.values() if waiting)
-        fits = len(entry.value) <= self._most_bytes and backlog < _MOST_PENDING_BYTES
-        self._pending[key] = entry if fits else None
+        self._pending[key] = entry if len(self._pending) < _MOST_PENDING else None
         self._uses[key] = time.time()
         self._flush_soon()
 
@@ -128,10 +126,10 @@ class SqliteCache:
     def _apply(self, database: sqlite3.Connection, batch: dict[str, Entry | None], uses: dict[str, float]) -> None:
         for key, entry in batch.items():
             database.execute("DELETE FROM entries WHERE key = ?", (key,))
-            if entry:
-                row = (key, entry.stamp, uses.pop(key, time.time()), len(entry.value), " ".join(entry.urls))
+            if entry and len(value := entry.value()) <= self._most_bytes:
+                row = (key, entry.stamp, uses.pop(key, time.time()), len(value), " ".join(entry.urls))
                 added = database.execute("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?)", row)
-                database.execute("INSERT INTO contents VALUES (?, ?)", (added.lastrowid, entry.value))
+                database.execute("INSERT INTO contents VALUES (?, ?)", (added.lastrowid, value))
         database.executemany("UPDATE entries SET used = ? WHERE key = ?", ((at, key) for key, at in uses.items()))
         oldest = "(SELECT id FROM entries ORDER BY used LIMIT 1)"
         eviction = f"DELETE FROM entries WHERE id = {oldest} AND (SELECT size FROM total) > ?"

@@ -5,12 +5,14 @@ import os
 import pickle
 import subprocess
 import sys
+import time
 from collections import deque
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any, TypeVar, TypeVarTuple
 
 from ..errors import Unreadable, WebFetchError
+from ..memory import IDLE_SECONDS
 from .protocol import HEADER, framed
 
 Arguments = TypeVarTuple("Arguments")
@@ -19,7 +21,8 @@ Worker = asyncio.subprocess.Process
 
 _MOST_WORKERS = 6
 _STALL_SECONDS = 0.05  # no job has ended for this long, so the workers are on heavy pages
-_SPARE_LIFE_SECONDS = 10
+_SPARE_LIFE_SECONDS = IDLE_SECONDS + 1  # by then a worker has given back what it can
+_MOST_BUSY_MEMORY, _MOST_IDLE_MEMORY = 200 * 2**20, 72 * 2**20
 _GRACE_SECONDS = 0.1  # an abandoned job may end by itself, which is cheaper than a new worker
 _PRELOADED = ("web_fetch_mcp.convert.formats", "web_fetch_mcp.convert.html", "w3lib.encoding")
 _ENVIRONMENT = {
@@ -65,6 +68,8 @@ class Pool:
 
     async def close(self) -> None:
         self._warm = 0
+        if self._trimming:
+            self._trimming.cancel()
         for chore in self._chores:
             chore.cancel()
         await asyncio.gather(*self._chores, return_exceptions=True)
@@ -95,6 +100,7 @@ class Pool:
 
     async def _run_on(self, worker: Worker, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
         assert worker.stdin
+        started = time.monotonic()
         worker.stdin.write(framed((function, arguments)))
         try:
             size = await _read_header(worker)
@@ -103,12 +109,13 @@ class Pool:
             raise
         except (asyncio.IncompleteReadError, OSError):
             size = 0
-        return await self._collect(worker, size)
+        return await self._collect(worker, size, time.monotonic() - started > _STALL_SECONDS)
 
-    async def _collect(self, worker: Worker, size: int) -> Any:
+    async def _collect(self, worker: Worker, size: int, was_long: bool) -> Any:
         must_retire = True
         try:
-            result, error, must_retire = await _read_message(worker, size)
+            result, error = await _read_message(worker, size)
+            must_retire = was_long and self._holds_more_than(worker, _MOST_BUSY_MEMORY)
         except (EOFError, OSError):
             error = Unreadable("The converter crashed or ran out of memory on this page. Use another source.")
         finally:
@@ -124,7 +131,7 @@ class Pool:
             self._retire(worker)
         else:
             with suppress(WebFetchError):
-                await self._collect(worker, size)
+                await self._collect(worker, size, was_long=True)
 
     def _release(self, worker: Worker) -> None:
         loop = asyncio.get_running_loop()
@@ -135,13 +142,30 @@ class Pool:
                 return
         self._idle.append(worker)
         self._freed.set()
-        if len(self._workers) > self._warm and not self._trimming:
+        if not self._trimming:
             self._trimming = loop.call_later(_SPARE_LIFE_SECONDS, self._trim)
 
     def _trim(self) -> None:
-        self._trimming = None
-        while len(self._idle) > 1 and len(self._workers) > self._warm:
+        loop = asyncio.get_running_loop()
+        rest_left = self._last_freed + _SPARE_LIFE_SECONDS - loop.time()
+        self._trimming = loop.call_later(max(1, rest_left), self._trim) if rest_left > 0 else None
+        if self._trimming:
+            return
+        while self._idle and len(self._workers) > self._warm:
             self._retire(self._idle.popleft())
+        # One at a time, so that a warm one is always there. The new worker's start brings the next turn.
+        if grown := next((worker for worker in self._idle if self._holds_more_than(worker, _MOST_IDLE_MEMORY)), None):
+            self._idle.remove(grown)
+            self._retire(grown)
+
+    def _holds_more_than(self, worker: Worker, limit: int) -> bool:
+        """Freed memory is seldom all given back, and libraries never are, so a grown worker is replaced."""
+        import psutil
+
+        try:
+            return not self._is_resident and psutil.Process(worker.pid).memory_info().rss > limit
+        except psutil.Error:
+            return True
 
     def _retire(self, worker: Worker) -> None:
         self._workers.discard(worker)
