@@ -35,7 +35,7 @@ _DATELINES = (
 _TITLE_SEPARATOR = re.compile(r"\s+[|–—·•»:-]{1,2}\s+|\s*[|｜]\s*|(?<=[\u4e00-\u9fff])[_-]")
 _BY = re.compile(r"^(?:(?:written|posted|published|story)\s+)?(?:by|von|par|por|author|作者)\b[:：\s]*", re.IGNORECASE)
 _AFTER_NAME = re.compile(r"\s(?:[|•·–—/-]|on|updated|published|posted|last)\s.*|,?\s\w+\.? \d.*", re.IGNORECASE)
-_NO_NAME = re.compile(r"https?:|@|^\W*$|^(?:admin\w*|author|unknown|null|undefined)|\d{4}$$", re.IGNORECASE)
+_NO_NAME = re.compile(r"https?:|@|^\W*$|^(?:admin\w*|author|unknown|null|undefined)|\d{4}$", re.IGNORECASE)
 _TITLE_WORD = re.compile(r"[^\W\u3040-\u9fff]+|\w")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _CJK_DATE = re.compile(r"(\d{4})\s*年\s*(\d\d?)\s*月\s*(\d\d?)\s*日")

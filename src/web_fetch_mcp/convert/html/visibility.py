@@ -60,7 +60,7 @@ def _remove_placeholder(slot: Element) -> None:
 
 
 def drop_unseen(page: Page, *, rendered: bool = False) -> None:
-    """`rendered` means that a browser has already applied the styles."""
+    """`rendered` means that a browser has applied the styles, and put `hidden` on what they hide."""
     hidden = [] if rendered else list(hidden_by_style(page))
     fallbacks = [html for fallback in page.select("noscript") if "<p" in (html := fallback.text)]
     for fallback in page.select("img[src^='data:']:not([data-src]) + noscript"):
@@ -68,9 +68,10 @@ def drop_unseen(page: Page, *, rendered: bool = False) -> None:
             replace(image, real)
     may_reveal = bool(page.tree.select_one("script, link[rel=stylesheet]"))
     page.body.remove(_NEVER_READ)
-    if rendered:
-        return
     hidden += page.select(_HIDDEN_ATTRIBUTES)
+    if rendered:
+        _drop_hidden(page, hidden, may_reveal=False)
+        return
     hidden += [e for e in page.select(_HIDDEN_CLASSES) if not _SHOWN_SOMETIMES.search(e.attr("class") or "")]
     for label in page.select(_FOR_SCREEN_READERS):
         if not (
