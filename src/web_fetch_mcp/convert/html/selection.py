@@ -15,7 +15,7 @@ from web_fetch_mcp.convert.html.tables import holds_data
 from web_fetch_mcp.convert.html.tabs import LABEL_CLASS, RADIO_TABS
 
 MOST_FOR_MODEL = 100_000  # elements; past this the model would take seconds and much memory, and the landmarks decide
-HIGHEST_THRESHOLD = 0.3  # below a half, since losing content is worse than keeping clutter
+HIGHEST_THRESHOLD = 0.25  # below a half, since losing content is worse than keeping clutter
 LEAST_SURE_F1 = 0.78  # expected of the choice; about one page in fifteen falls below it
 SHORT_CONTENT = 250  # words; around so little, a doubtful block costs less to keep than to lose
 FEW_WORDS = 40  # too few to be worth a choice, or a note
@@ -49,8 +49,9 @@ def keep_main_content(page: Page, footnotes: list[tuple[Element, Element]], mode
     features = describe(page, blocks)
     chances = model.chances(features)
     expected_f1 = _best_expected_f1(chances, features.sizes)
-    # Keeping a block raises the expected F1 when its chance is above about half of that F1.
-    choice = _Choice(page, blocks, features.sizes, chances >= min(HIGHEST_THRESHOLD, 0.45 * expected_f1, chances.max()))
+    # The bar falls steeply with doubt, since the doubtful pages are the ones that lose their content.
+    threshold = min(HIGHEST_THRESHOLD, 0.4 * expected_f1**4, chances.max())
+    choice = _Choice(page, blocks, features.sizes, chances >= threshold)
     choice.spare_short_content(chances > DOUBTFUL)
     choice.keep_structures_whole()
     choice.keep_manual_whole()

@@ -23,7 +23,9 @@ _HIDDEN_CLASSES = ".hidden, .d-none, .is-hidden, .invisible, .hide, .u-hidden, .
 # Tailwind's `hidden md:block` and Bootstrap's `d-none d-md-block` show in a wider window.
 _SHOWN_SOMETIMES = re.compile(r":!?(?:block|flex|grid|inline|table|contents|visible)|\bd-(?:sm|md|lg|xx?l)-(?!none)")
 _OPENS = re.compile(
-    r"accordion|collaps|tab-?(?:pane|content|item)|\btabs?[-_]|faq|spoiler|expand|(?:read|show).?more", re.I
+    r"accordion|collaps|tab-?(?:pane|content|item)|\btabs?[-_]|faq|spoiler|expand|(?:read|show).?more"
+    r"|slide|carousel|gallery",
+    re.I,
 )
 _ARTICLE_PARTS = ("p", "br", "li", "section", "h1", "h2")
 _STREAMED = re.compile(r'\$R[CS]\("([^"]+)","([^"]+)"')
@@ -107,7 +109,7 @@ def _controlled_ids(page: Page) -> set[str]:
 
 
 def _opens(element: Element, controlled: set[str]) -> bool:
-    """Whether a click shows it: a tab, an accordion, a "read more"."""
+    """Whether a click shows it: a tab, an accordion, a slide, a "read more"."""
     role = element.attr("role")
     if role in ("dialog", "menu", "tooltip", "listbox") or element.tag == "dialog":
         return False
