@@ -24,7 +24,8 @@ class Bench(ExitStack):
         self._numbers = itertools.count()
         port = free_port()
         types = "types { text/html html; text/plain txt; application/json json; text/markdown md; text/css css; }"
-        site = f"server {{ listen 127.0.0.1:{port}; root {self.folder}; location /share/ {{ root /usr; }} }}"
+        manuals = r"location ~ ^/(?:copy\d+/)?(share/.*)$ { alias /usr/$1; }"  # a copy is one that no cache holds
+        site = f"server {{ listen 127.0.0.1:{port}; root {self.folder}; {manuals} }}"
         self.enter_context(nginx(f"{types} charset utf-8; keepalive_requests 100000; {site}", port, self.folder))
         self.url = f"http://127.0.0.1:{port}"
 

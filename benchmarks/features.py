@@ -41,8 +41,12 @@ def features(bench: Bench) -> Iterator[Feature]:
 
     yield "search", "web_search", new_search, [f"{bench.url}/search"]
     yield "search-and-fetch", "web_search_and_fetch", new_search, [f"{bench.url}/search", *pages[:3]]
-    manual = f"{bench.url}/share/doc/postgresql-doc-15/html"
-    yield "crawl, 30 pages", "web_crawl", uncached(f"{manual}/index.html"), [f"{manual}/sql.html"] * 30
+    manual = "share/doc/postgresql-doc-15/html"
+
+    def new_site() -> dict:
+        return {"url": f"{bench.url}/copy{next(numbers)}/{manual}/index.html"}
+
+    yield "crawl, 30 pages", "web_crawl", new_site, [f"{bench.url}/{manual}/sql.html"] * 30
     yield "recall", "web_recall", partial(dict, query="how to install from source"), []
     yield (
         "browser, small",

@@ -12,9 +12,10 @@ def run(bench: Bench) -> None:
     server = bench.enter_context(bench.server(STORE_DIR=bench.folder / "growing"))
     draw = random.Random(1)
     questions = [{"query": sentence(draw, draw.randint(2, 6))} for _ in range(200)]
+    # A page of 20 sections has about 55 passages.
     pages, times = 0, []
     for wanted in (10_000, 100_000):
-        urls = [bench.add(f"{seed}.md", markdown(20, seed)) for seed in range(pages, wanted // 20)]
+        urls = [bench.add(f"{seed}.md", markdown(20, seed)) for seed in range(pages, wanted // 55)]
         pages += len(urls)
         server.call_many("web_fetch", ({"url": url} for url in urls), 4)
         come_to_rest(server)

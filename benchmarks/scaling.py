@@ -10,7 +10,7 @@ from pathlib import Path
 
 from web_fetch_mcp.convert.formats import convert, derive
 from web_fetch_mcp.document import Source
-from web_fetch_mcp.memory import give_back_memory
+from web_fetch_mcp.memory import give_back_memory, keep_freed_memory
 from web_fetch_mcp.view.block import Block
 from web_fetch_mcp.view.excerpts import relevant_quotes
 from web_fetch_mcp.view.outline import outline
@@ -42,19 +42,17 @@ def kilobytes(field: str) -> int:
 
 
 def cost(name: str, tiny: bytes, body: bytes) -> tuple[float, int]:
-    """In a process of its own. The memory is the peak's rise over what the process held, and at least 1 MB."""
+    """Once, in a process of its own. The memory is the peak's rise over what the process held, and at least 1 MB."""
     job(name, tiny)()
-    work, times = job(name, body), []
+    work = job(name, body)
+    keep_freed_memory()
     gc.disable()
     give_back_memory()
     Path("/proc/self/clear_refs").write_text("5")  # forgets the peak so far
     before = kilobytes("VmRSS")
-    for _ in range(5):
-        started = time.process_time()
-        work()
-        times.append(time.process_time() - started)
-        gc.collect()
-    return min(times), max(1024, kilobytes("VmHWM") - before)
+    started = time.process_time()
+    work()
+    return time.process_time() - started, max(1024, kilobytes("VmHWM") - before)
 
 
 def run(_: Bench) -> None:
@@ -62,7 +60,9 @@ def run(_: Bench) -> None:
         for name in (*FORMATS, *_VIEWS):
             made = [FORMATS.get(name, FORMATS["html"])(count) for count in (10, 200, 2000)]
             tiny, *bodies = (body.encode() if isinstance(body, str) else body for body in made)
-            (short, little), (long, much) = (processes.submit(cost, name, tiny, body).result() for body in bodies)
+            (short, little), (long, much) = (
+                min(processes.submit(cost, name, tiny, body).result() for _ in range(3)) for body in bodies
+            )
             print(
                 f"{name:8} time {long / short:4.1f}× ({long * 1000:7.1f} ms), "
                 f"peak memory {much / little:3.1f}× ({much / 1024:3.0f} MB)",

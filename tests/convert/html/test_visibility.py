@@ -82,6 +82,7 @@ def test_hidden_by_markup(markup):
         ('<div style="background:navy"><p style="color:white">{}</p></div>', ""),
         ('<p style="color:white">{}</p>', "body{background:black}"),
         ('<button aria-controls="a">Why?</button><p id="a" hidden>{}</p>', ""),
+        ('<p class="slide">First.</p><p class="slide" hidden>{}</p>', ""),
         ('<div class="accordion-body" style="display:none">{}</div>', ""),
         ('<p class="x">{}</p>', "@media print{.x{display:none}}"),
         ('<p class="x">{}</p>', "@media (max-width:600px){a{color:red}.x{display:none}}"),
@@ -93,6 +94,10 @@ def test_hidden_by_markup(markup):
 )
 def test_what_a_reader_can_see_stays(markup, css):
     assert is_shown(markup, css)
+
+
+def test_a_gallerys_name_alone_reveals_nothing():
+    assert not is_shown('<div class="gallery"><p>A picture.</p><p class="slide" hidden>{}</p></div>', "")
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,5 @@
 """HTML to a Document. `reader` has the steps in order, and each step is a module."""
 
-from web_fetch_mcp.convert.html.reader import fragment_markdown, page_data, page_links, read_html
+from .reader import fragment_markdown, page_data, page_links, read_html
 
 __all__ = ["fragment_markdown", "page_data", "page_links", "read_html"]

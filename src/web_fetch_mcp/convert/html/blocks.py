@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from turbohtml import Element, Text
 
-from web_fetch_mcp.convert.html.page import HEADINGS
+from .page import HEADINGS
 
 BLOCK_TAGS = frozenset(
     {"address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details", "dialog", "div", "dl"}
@@ -87,5 +87,7 @@ def split_blocks(root: Element) -> Blocks:
                 elements.append(element)
                 starts.append(start)
                 ends.append(count)
-    blocks.texts = [" ".join("".join(parts).split()) for parts in pieces]
+    # Most texts have no white space but single spaces, and then need no splitting.
+    stripped = map(str.strip, map("".join, pieces))
+    blocks.texts = [text if text.isprintable() and "  " not in text else " ".join(text.split()) for text in stripped]
     return blocks

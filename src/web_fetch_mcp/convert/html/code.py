@@ -5,11 +5,12 @@ from itertools import islice
 
 from turbohtml import Element, Text
 
-from web_fetch_mcp.convert.html.page import Page, child_elements, replace
+from .page import Page, child_elements, replace
 
 # Code that is not in a <pre>: Doxygen, GitHub, SyntaxHighlighter, CodeMirror, Monaco, and <code> styled as a block.
 _OTHER_BLOCKS = (
-    "xmp, listing, plaintext, div.fragment:has(> .line), table.js-file-line-container, .syntaxhighlighter .container,"
+    "xmp, listing, plaintext, div.fragment:has(> .line), .syntaxhighlighter .container,"
+    "table.js-file-line-container, table.highlight:has(td.blob-code),"
     ".CodeMirror-code, .cm-content, .view-lines, .crayon-pre, .urvanov-syntax-highlighter-pre, .enlighter,"
     "div.code-block:not(:has(pre, p)), div > code:only-child:has(br), code[style*='white-space'][style*=pre]:has(br)"
 )

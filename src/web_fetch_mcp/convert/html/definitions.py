@@ -2,7 +2,7 @@
 
 from turbohtml import Element, Text
 
-from web_fetch_mcp.convert.html.page import Page, child_elements, make, one_line
+from .page import Page, child_elements, make, one_line
 
 SIGNATURE = "data-signature"  # an attribute that only this module sets
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from web_fetch_mcp.convert.html.blocks import Blocks
-from web_fetch_mcp.convert.html.measures import IDEOGRAPHS, SIZE, block_amounts, region_measures
-from web_fetch_mcp.convert.html.page import HEADINGS, Page
-from web_fetch_mcp.convert.html.regions import Floats, Indices, Regions, find_regions
+from .blocks import Blocks
+from .measures import IDEOGRAPHS, SIZE, block_amounts, region_measures
+from .page import HEADINGS, Page
+from .regions import Floats, Indices, Regions, find_regions
 
 SEPARATOR = "\0"  # a word of its own, which ends each name and each opening
 OPENING = 48  # characters of a block whose words the model reads

@@ -4,9 +4,9 @@ import re
 
 from turbohtml import Element, Text
 
-from web_fetch_mcp.convert.html.blocks import BLOCK_TAGS
-from web_fetch_mcp.convert.html.page import HEADINGS, Page, one_line, replace
-from web_fetch_mcp.convert.invisible import strip_invisible
+from ..invisible import strip_invisible
+from .blocks import BLOCK_TAGS
+from .page import HEADINGS, Page, one_line, replace
 
 LARGEST_ICON = 48  # pixels
 LONGEST_ALT = 300

@@ -4,7 +4,7 @@ import re
 
 from turbohtml import Element
 
-from web_fetch_mcp.convert.html.page import Page, child_elements, make, one_line, replace
+from .page import Page, child_elements, make, one_line, replace
 
 _DEEPEST = 60  # levels of MathML that are translated; what lies deeper is given as text
 

@@ -6,9 +6,9 @@ from itertools import repeat
 
 import numpy as np
 
-from web_fetch_mcp.convert.html.blocks import Blocks
-from web_fetch_mcp.convert.html.page import HEADINGS, Page, one_line
-from web_fetch_mcp.convert.html.regions import Floats, Indices, Regions
+from .blocks import Blocks
+from .page import HEADINGS, Page, one_line
+from .regions import Floats, Indices, Regions
 
 SHORTEST_PROSE = 12  # words
 

@@ -1,19 +1,18 @@
 """A small graph network that scores every region of a page, by passing what it finds along the tree."""
 
 from collections.abc import Mapping
-from itertools import repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from web_fetch_mcp.convert.html.features import SEPARATOR, Features
-from web_fetch_mcp.convert.html.regions import Floats, Indices
+from .features import SEPARATOR, Features
+from .regions import Floats, Indices
 
 MODEL_FILE = Path(__file__).with_name("model.npz")
 STEPS = 3
 NEARBY = 8  # regions on each side that a region hears from, whatever their place in the tree
-UNKNOWN, END = 0, 1  # the first two rows of a table of words
+END = 1  # the row of a table of words that ends a bag; row 0 is unused
 
 
 class Bags(NamedTuple):
@@ -124,8 +123,7 @@ def _column(values: Any) -> Floats:
 
 
 def _word_bags(words: list[str], rows_of: Mapping[str, int]) -> Bags:
-    rows = np.fromiter(map(rows_of.get, words, repeat(UNKNOWN)), np.intp, len(words))
-    rows = rows[rows != UNKNOWN]
+    rows = np.fromiter(filter(None, map(rows_of.get, words)), np.intp)
     return Bags(rows, np.concatenate([[0], np.flatnonzero(rows == END)[:-1] + 1]))
 
 

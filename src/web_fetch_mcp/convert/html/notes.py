@@ -4,7 +4,7 @@ import re
 
 from turbohtml import Element, Text
 
-from web_fetch_mcp.convert.html.page import Page, make, one_line, replace
+from .page import Page, make, one_line, replace
 
 _REFERENCES = (
     "sup a[href^='#'], a[href^='#']:has(> sup), a[role=doc-noteref], a.footnote-reference, a.footnote-ref,"

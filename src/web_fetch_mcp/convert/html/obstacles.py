@@ -2,8 +2,8 @@
 
 import re
 
-from web_fetch_mcp.convert.html.page import Page, has_more_text, one_line, text_size
-from web_fetch_mcp.errors import BotCheck, ScriptShell
+from ...errors import BotCheck, ScriptShell
+from .page import Page, has_more_text, one_line, text_size
 
 LONGEST_CHECK = 1500  # characters of visible text; anything longer is a page, whatever it says
 BRIEF = 250

@@ -6,14 +6,14 @@ from itertools import islice
 
 from turbohtml import Element, Node, Text
 
-from web_fetch_mcp.convert.html import marks
-from web_fetch_mcp.convert.html.definitions import SIGNATURE, extent_end
-from web_fetch_mcp.convert.html.page import HEADINGS, Page, make, one_line, unwrap
-from web_fetch_mcp.document import Section
+from ...document import Section
+from ...markdown import MOST_SECTIONS
+from . import marks
+from .definitions import SIGNATURE, extent_end
+from .page import HEADINGS, Page, make, one_line, unwrap
 
 FIRST_DEFINITION_LEVEL = 7
 START_MARK = "data-start"  # on a heading, whose converter puts it before the hash signs
-MOST_SECTIONS = 30_000
 LONGEST_TITLE = 300
 _LOOK_BACK = 8  # nodes before a heading among which its anchors may stand
 
@@ -41,7 +41,7 @@ class Outline:
         owned: set[Element] = set()
         anchored: list[tuple[Element, _Entry]] = []
         for element in page.body.select(f"h1, h2, h3, h4, h5, h6, [{SIGNATURE}], [id], a[name]"):
-            if len(self._entries) == MOST_SECTIONS:
+            if len(self._entries) > MOST_SECTIONS:
                 break
             if element.tag in HEADINGS or element.attr(SIGNATURE) is not None:
                 holders = _anchor_holders(element)

@@ -10,7 +10,7 @@ import turbohtml
 from ada_url import join_url
 from turbohtml import Element, Node, Text
 
-from web_fetch_mcp.errors import Unreadable
+from ...errors import Unreadable
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 

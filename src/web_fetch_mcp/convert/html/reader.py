@@ -2,16 +2,16 @@
 
 from typing import Any
 
-from web_fetch_mcp.convert.html import code, definitions, links, maths, notes, tables, tabs, visibility
-from web_fetch_mcp.convert.html.metadata import Statements, structured_data
-from web_fetch_mcp.convert.html.network import Model, shipped_model
-from web_fetch_mcp.convert.html.obstacles import Obstacles
-from web_fetch_mcp.convert.html.page import Page
-from web_fetch_mcp.convert.html.render import render
-from web_fetch_mcp.convert.html.selection import keep_main_content
-from web_fetch_mcp.document import Document, Refresh
-from web_fetch_mcp.errors import Unreadable
-from web_fetch_mcp.refresh import refresh_target
+from ...document import Document, Refresh
+from ...errors import Unreadable
+from ...refresh import refresh_target
+from . import code, definitions, links, maths, notes, tables, tabs, visibility
+from .metadata import Statements, structured_data
+from .network import Model, shipped_model
+from .obstacles import Obstacles
+from .page import Page
+from .render import render
+from .selection import keep_main_content
 
 MODEL = shipped_model()  # on import, so that a worker is ready before its first page
 UNCERTAIN = "The main content was hard to tell from the rest; `mode: full` gives all of the page's text."

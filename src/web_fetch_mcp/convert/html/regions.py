@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from web_fetch_mcp.convert.html.blocks import Blocks
+from .blocks import Blocks
 
 Floats = NDArray[np.float32]
 Indices = NDArray[np.intp]

@@ -6,14 +6,14 @@ from functools import partial
 
 from turbohtml import Element, Markdown, Text
 
-from web_fetch_mcp.convert.html import links, marks, notes, tables
-from web_fetch_mcp.convert.html.blocks import BLOCK_TAGS
-from web_fetch_mcp.convert.html.definitions import SIGNATURE
-from web_fetch_mcp.convert.html.outline import START_MARK, Outline
-from web_fetch_mcp.convert.html.page import HEADINGS, Page, one_line
-from web_fetch_mcp.convert.html.tabs import RADIO_TABS
-from web_fetch_mcp.convert.invisible import strip_invisible
-from web_fetch_mcp.document import Section
+from ...document import Section
+from ..invisible import strip_invisible
+from . import links, marks, notes, tables
+from .blocks import BLOCK_TAGS
+from .definitions import SIGNATURE
+from .outline import START_MARK, Outline
+from .page import HEADINGS, Page, one_line
+from .tabs import RADIO_TABS
 
 _BOLD, _ITALIC, _STRUCK = ("b", "strong"), ("i", "em"), ("del", "s", "strike")
 _CODE = ("code", "kbd", "samp", "tt")

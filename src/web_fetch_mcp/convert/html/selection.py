@@ -4,15 +4,15 @@ import numpy as np
 from numpy.typing import NDArray
 from turbohtml import Element
 
-from web_fetch_mcp.convert.html.blocks import BLOCK_TAGS, Blocks, split_blocks
-from web_fetch_mcp.convert.html.definitions import SIGNATURE, extent_end
-from web_fetch_mcp.convert.html.features import describe
-from web_fetch_mcp.convert.html.network import Model
-from web_fetch_mcp.convert.html.notes import CALLOUTS
-from web_fetch_mcp.convert.html.page import Page, has_more_text, text_size
-from web_fetch_mcp.convert.html.regions import Floats
-from web_fetch_mcp.convert.html.tables import holds_data
-from web_fetch_mcp.convert.html.tabs import LABEL_CLASS, RADIO_TABS
+from .blocks import BLOCK_TAGS, Blocks, split_blocks
+from .definitions import SIGNATURE, extent_end
+from .features import describe
+from .network import Model
+from .notes import CALLOUTS
+from .page import Page, has_more_text, text_size
+from .regions import Floats
+from .tables import holds_data
+from .tabs import LABEL_CLASS, RADIO_TABS
 
 MOST_FOR_MODEL = 100_000  # elements; past this the model would take seconds and much memory, and the landmarks decide
 HIGHEST_THRESHOLD = 0.25  # below a half, since losing content is worse than keeping clutter

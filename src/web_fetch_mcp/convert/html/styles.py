@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from turbohtml import Element
 
-from web_fetch_mcp.convert.html.page import Page, required_classes, split_selectors
+from .page import Page, required_classes, split_selectors
 
 MOST_SCANS = 200  # of the page, one for each selector; past that, a lone class or id is looked up in an index
 

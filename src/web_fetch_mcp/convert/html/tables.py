@@ -4,8 +4,8 @@ import re
 
 from turbohtml import Element
 
-from web_fetch_mcp.convert.html import marks
-from web_fetch_mcp.convert.html.page import Page, child_elements
+from . import marks
+from .page import Page, child_elements
 
 LONGEST_REPEATED = 200  # characters of a spanning cell that are written again in each row that it covers
 LONGEST_UNHEADED_CELL = 600

@@ -4,7 +4,7 @@ from itertools import islice, takewhile
 
 from turbohtml import Element
 
-from web_fetch_mcp.convert.html.page import Page, make, one_line
+from .page import Page, make, one_line
 
 MOST_TABS = 50
 LABEL_CLASS = "tab-label"

@@ -5,8 +5,8 @@ from itertools import accumulate, islice
 
 from turbohtml import Element, Text, parse_fragment
 
-from web_fetch_mcp.convert.html.page import WITHOUT_TEXT, Page, replace, text_size, unwrap
-from web_fetch_mcp.convert.html.styles import hidden_by_style
+from .page import WITHOUT_TEXT, Page, replace, text_size, unwrap
+from .styles import hidden_by_style
 
 LITTLE_TEXT = 400  # characters; a page that shows less, links apart, is waiting for its script to show the rest
 LONGEST_ICON_NAME = 12  # a word for screen readers that is alone in its cell stands for a tick or a cross
@@ -22,11 +22,8 @@ _FOR_SCREEN_READERS = (
 _HIDDEN_CLASSES = ".hidden, .d-none, .is-hidden, .invisible, .hide, .u-hidden, .display-none"
 # Tailwind's `hidden md:block` and Bootstrap's `d-none d-md-block` show in a wider window.
 _SHOWN_SOMETIMES = re.compile(r":!?(?:block|flex|grid|inline|table|contents|visible)|\bd-(?:sm|md|lg|xx?l)-(?!none)")
-_OPENS = re.compile(
-    r"accordion|collaps|tab-?(?:pane|content|item)|\btabs?[-_]|faq|spoiler|expand|(?:read|show).?more"
-    r"|slide|carousel|gallery",
-    re.I,
-)
+_OPENS = re.compile(r"accordion|collaps|tab-?(?:pane|content|item)|\btabs?[-_]|faq|spoiler|expand|(?:read|show).?more")
+_SLIDE = re.compile(r"slide|carousel|gallery", re.I)
 _ARTICLE_PARTS = ("p", "br", "li", "section", "h1", "h2")
 _STREAMED = re.compile(r'\$R[CS]\("([^"]+)","([^"]+)"')
 
@@ -113,15 +110,26 @@ def _opens(element: Element, controlled: set[str]) -> bool:
     role = element.attr("role")
     if role in ("dialog", "menu", "tooltip", "listbox") or element.tag == "dialog":
         return False
-    if role == "tabpanel" or element.attr("id") in controlled or _is_named_as_panel(element):
+    if role == "tabpanel" or element.attr("id") in controlled or _is_named_as_panel(element) or _is_slide(element):
         return True
     has_trigger = any(isinstance(node, Element) for node in islice(element.previous_siblings, 2))
     return has_trigger and element.tag != "span" and _is_named_as_panel(element.parent)
 
 
+def _is_slide(element: Element) -> bool:
+    """One of a row of elements of a kind, of which a script shows one at a time."""
+    kind = next(iter((element.attr("class") or "").split()), "")
+    if not _SLIDE.search(kind):
+        return False
+    beside = (*islice(element.previous_siblings, 2), *islice(element.next_siblings, 2))
+    return any(isinstance(node, Element) and kind in (node.attr("class") or "").split() for node in beside)
+
+
 def _is_named_as_panel(element: object) -> bool:
-    names = ("class", "id", "data-testid")
-    return isinstance(element, Element) and any(_OPENS.search(element.attr(name) or "") for name in names)
+    if not isinstance(element, Element):
+        return False
+    names = f"{element.attr('class', '')} {element.attr('id', '')} {element.attr('data-testid', '')}"
+    return bool(_OPENS.search(names.lower()))
 
 
 def _shows_little(page: Page) -> bool:
