@@ -43,5 +43,5 @@ def run(bench: Bench) -> None:
         for _ in range(50):
             assert text in server.call("web_fetch", {"url": bench.unseen(url), "useBrowser": True})
         time.sleep(2)
-        memory.append(f"{server.megabytes():.0f}")
-    print(f"summed PSS after 50, 100, 150 and 200 renders: {', '.join(memory)} MB")
+        memory.append(f"{server.megabytes():.0f} ({server.megabytes(without='run-driver'):.0f})")
+    print(f"summed PSS after 50, 100, 150 and 200 renders (without Playwright's driver): {', '.join(memory)} MB")

@@ -83,12 +83,12 @@ class Stdio:
         server = psutil.Process(self.process.pid)
         return [server, *server.children(recursive=True)]
 
-    def megabytes(self) -> float:
+    def megabytes(self, without: str | None = None) -> float:
         """Summed PSS, which counts shared pages once."""
         total = 0
         for process in self.family():
             with suppress(psutil.Error):
-                total += process.memory_full_info().pss
+                total += 0 if without in process.cmdline() else process.memory_full_info().pss
         return total / 2**20
 
 
