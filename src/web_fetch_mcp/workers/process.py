@@ -28,8 +28,8 @@ def main(preloaded: list[str]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # a terminal's Ctrl-C is for the parent
     requests, replies = private_standard_streams()
     keep_freed_memory()
+    _confine(MEMORY_CAP if preloaded else None)
     if sys.platform == "linux":
-        _confine(MEMORY_CAP if preloaded else None)
         next_job = partial(_wait_for_job, requests)
     else:
         # With no signal for it, only a thread notices the parent's death in the middle of a job.
@@ -84,13 +84,13 @@ def _pass_on_jobs(requests: BinaryIO, jobs: SimpleQueue[bytes]) -> None:
 
 
 def _confine(memory_cap: int | None) -> None:
-    assert sys.platform == "linux"
-    import resource
+    if sys.platform == "linux":
+        import resource
 
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    if memory_cap:
-        with suppress(ValueError):  # a lower limit is already in force
-            resource.setrlimit(resource.RLIMIT_DATA, (memory_cap, memory_cap))
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        if memory_cap:
+            with suppress(ValueError):  # a lower limit is already in force
+                resource.setrlimit(resource.RLIMIT_DATA, (memory_cap, memory_cap))
 
 
 if __name__ == "__main__":
