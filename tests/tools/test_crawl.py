@@ -101,9 +101,7 @@ def test_a_cancelled_crawl_carries_on(server, site):
     call = server.start("web_crawl", url=url, progress=progress)
     eventually(lambda: progress)
     call.cancel()
-    assert "1 in all. 1 remain" in eventually(
-        lambda: (text := server.call("web_crawl", url=url, maxPages=0).text) and "in all" in text and text
-    )
+    assert "1 in all. 1 remain" in server.call("web_crawl", url=url, maxPages=0).text
 
 
 def test_pages_do_not_time_out_while_they_wait_for_the_crawl_delay(start, site):

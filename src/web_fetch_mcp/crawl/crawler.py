@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
+from weakref import WeakValueDictionary
 
 import anyio
 from pydantic import TypeAdapter, ValidationError
@@ -24,6 +25,7 @@ _MOST_LISTS = 30
 _UNFINISHED_LIFE_SECONDS = 7 * 86_400
 _TIME_TO_SAVE = 6
 _STATE = TypeAdapter(Frontier)
+_turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
 
 @dataclass
@@ -49,8 +51,16 @@ class Crawler:
         self._is_allowed: Callable[[str], bool] = lambda _: False
 
     async def crawl(self, start: Url, most_pages: int, query: str | None) -> Outcome:
-        async with asyncio.timeout_at(self._deadline):
-            frontier = await self._resume(start) or await self._begin(start)
+        # Two calls on one crawl would read the same pages, and each save its state over the other's.
+        async with _turns.setdefault(start.href, asyncio.Lock()):
+            return await self._take_turn(start, most_pages, query)
+
+    async def _take_turn(self, start: Url, most_pages: int, query: str | None) -> Outcome:
+        try:
+            async with asyncio.timeout_at(self._deadline):
+                frontier = await self._resume(start) or await self._begin(start)
+        except TimeoutError:
+            raise Unreachable(f"Time ran out before the crawl of {start.host} could start. Call again.") from None
         outcome = Outcome(frontier)
         try:
             now = asyncio.get_running_loop().time()
