@@ -1,6 +1,7 @@
 import pytest
 
 from tests.convert.html.pages import CLOSING, markdown_of, read
+from web_fetch_mcp.convert.html import read_html
 
 TEXT = "<p>Wait until the kiln is cold before you do this.</p>"
 
@@ -80,3 +81,11 @@ def test_page_cannot_forge_the_marks_that_carry_offsets():
 
 def test_terms_without_a_body():
     assert [title for title, *_ in sections('<dl><dt id="a">Soak</dt><dt id="b">Ramp</dt></dl>')] == ["Soak", "Ramp"]
+
+
+@pytest.mark.parametrize("holder", ["code", "pre", "a href=/x", "td", "b"])
+@pytest.mark.parametrize("inner", ["<h2>Inner</h2>", "<h2></h2>", "<dl><dt class=sig id=f>f()</dt><dd>Does.</dd></dl>"])
+def test_a_heading_in_an_odd_place_gives_no_empty_section(holder, inner):
+    html = f"<h1>Top</h1><p>Text.</p><{holder}>{inner}</{holder.split()[0]}><p>More.</p>"
+    document = read_html(html, "https://example.org/", full=True)
+    assert all(0 <= section.start < section.end <= len(document.markdown) for section in document.sections)
