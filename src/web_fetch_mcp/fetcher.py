@@ -103,9 +103,7 @@ class Fetcher:
         if download.source is None:  # not a web page, so there is nothing to render
             return await self._download(request, chain)
         outcome = await self._convert(request, chain, download, download.source)
-        if isinstance(outcome, Refresh):
-            chain.redirect(outcome.url)
-            return await self._render(request, chain)
+        assert isinstance(outcome, Page)  # the browser follows a Refresh itself, so a snapshot never gives one
         return replace(outcome, notes=download.notes)
 
     async def _convert(self, request: Request, chain: Chain, download: Download, source: Source) -> Page | Refresh:

@@ -11,7 +11,6 @@ from ..errors import Unreadable
 from ..kinds import kind_of, media_type
 from ..markdown import MOST_SECTIONS, link
 from ..wording import byte_count, one_line
-from .invisible import strip_invisible
 
 Derived = Literal["full", "links", "data", "raw"]
 _MARKDOWN_LINK = re.compile(
@@ -45,9 +44,7 @@ def derive(source: Source, mode: Derived, content: Document) -> Document:
         from .html import page_data
 
         data = page_data(decode(source), source.url) if _is_html(source) else {}
-        text = (
-            strip_invisible(json.dumps(data, ensure_ascii=False, separators=(",", ":"))) if any(data.values()) else ""
-        )
+        text = json.dumps(data, ensure_ascii=False, separators=(",", ":")) if data else ""
     missing = {"links": "has no links", "data": "has no JSON-LD, OpenGraph or microdata", "raw": "is empty"}
     notes = [*([] if text else [f"The page {missing[mode]}."]), *([_cut_note(source)] if source.cut_at else [])]
     return replace(content, markdown=text, sections=(), notes=tuple(notes))

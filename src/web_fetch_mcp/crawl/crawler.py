@@ -120,14 +120,12 @@ class Crawler:
         self._is_allowed, self._delay = partial(robots.allows, rules), robots.delay(rules)
         return list(rules.sitemaps)
 
-    async def _add(self, frontier: Frontier, links: dict[str, Link], found_on: str | None) -> dict[str, Link]:
+    async def _add(self, frontier: Frontier, links: dict[str, Link], found_on: str | None) -> None:
         """A few at a time, since a sitemap may have tens of thousands and other calls are waiting."""
-        added: dict[str, Link] = {}
         remaining = iter(links.items())
         while some := dict(islice(remaining, 200)):
-            added |= frontier.add(some, found_on, self._is_allowed)
+            frontier.add(some, found_on, self._is_allowed)
             await asyncio.sleep(0)
-        return added
 
     async def _wait_out_a_long_delay(self) -> None:
         """The pacer waits too, but on the fetch's clock."""
