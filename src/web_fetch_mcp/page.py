@@ -38,7 +38,11 @@ class Page:
     part: tuple[str | None, str] | None = None  # the document has only the pages around this section or fragment
     clicks: tuple[str, ...] = ()  # that led to this state of the page
     recognised: dict[int, str] | None = None  # the pages whose OCR text is in the document, once that was seen to
-    is_error: bool = False  # the body of an HTTP error, for `mode: raw`
+    error_status: int = 0  # if this is the body of an HTTP error, for `mode: raw`
+
+    @property
+    def is_error(self) -> bool:
+        return bool(self.error_status)
 
     @property
     def kind(self) -> Kind:

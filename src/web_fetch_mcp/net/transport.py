@@ -76,13 +76,17 @@ class Transport:
         """Fetches the intermediate certificates that the site left out. Says whether another try is worth it."""
         if self._completed_tls.get(url.origin):
             return False
+        if context := await self.tls_with_intermediates(url):
+            self._completed_tls.put(url.origin, context)
+        return bool(context)
+
+    async def tls_with_intermediates(self, url: Url) -> ssl.SSLContext | None:
+        """A new context that knows the certificates that the site left out. None if there are none to fetch."""
         try:
             certificate = await self._site_certificate(url)
         except NETWORK_ERRORS:
-            return False
-        if context := await with_intermediates(self._settings, certificate, self._download_certificate):
-            self._completed_tls.put(url.origin, context)
-        return bool(context)
+            return None
+        return await with_intermediates(self._settings, certificate, self._download_certificate)
 
     async def _site_certificate(self, url: Url) -> bytes:
         """Unverified, on a connection that carries nothing else."""

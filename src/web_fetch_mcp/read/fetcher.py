@@ -228,7 +228,7 @@ class Fetcher:
         document = Document(await self._pool.run(decode, source))
         download = Download(source=source, freshness=Freshness(0), notes=(f"{error.cause}. This is the body it sent.",))
         page = record(trail, download, Variant.SOURCE, document, digest_of(source))
-        return replace(page, is_error=True, unstorable_because="It is an error")
+        return replace(page, error_status=error.status, unstorable_because="It is an error")
 
 
 def _is_nearly_empty(page: Page) -> bool:

@@ -157,12 +157,17 @@ class Reader:
             if request.clicks:
                 raise  # it may be about another page
             if not is_transient(error):
-                await self._withdraw(request, trail, error)
+                status = error.status if isinstance(error, HttpError) else 0
+                error.with_remedies(*await self._withdraw(request, trail, status))
             elif stored and not (request.fresh or stored.freshness.must_revalidate or stored.is_from_dev_server):
                 return stored.with_note(f"This is a stale copy. {error.cause}.")
             raise
         if page.clicks:
             return page  # it is not the page, and neither replaces it nor is stored
+        if page.is_error:
+            is_refusal = not _is_transient_status(page.error_status)
+            advice = await self._withdraw(request, trail, page.error_status) if is_refusal else []
+            return replace(page, notes=(*page.notes, *advice))
         self._offsets.note_newer(page)
         if request.fresh:  # no later call may go back to an older text
             for address in page.addresses:
@@ -177,21 +182,23 @@ class Reader:
         await self._pages.put(page)
         await self.add_to_library(page)
 
-    async def _withdraw(self, request: Request, trail: Trail, error: WebFetchError) -> None:
-        """The site no longer gives this page, so the cache must not either. The library keeps it."""
+    async def _withdraw(self, request: Request, trail: Trail, status: int) -> list[str]:
+        """The site no longer gives this page, so the cache must not either. Says where a copy may be found."""
         addresses = {request.url.href, request.address(Variant.SOURCE)}
-        is_gone = isinstance(error, HttpError) and error.status in (404, 410)
+        is_gone = status in (404, 410)
         has_credential = trail.sent_site_headers or any(secrets_in(url.href) for url in trail.visited)
         if is_gone and not has_credential and not trail.sent_cookie:
             addresses.add(trail.url.href)
         for address in addresses:
             await self._pages.delete(address, *Variant)
         if not is_gone or has_credential:
-            return
+            return []
+        advice = []
         if self._library and await self._library.mark_gone(sorted(addresses), self._network.policy):
-            error.with_remedies("The library has an earlier copy, which web_recall searches.")
+            advice.append("The library has an earlier copy, which web_recall searches.")
         if all(peer.is_public for peer in trail.peers):
-            error.with_remedies(f"The Wayback Machine may have one: https://web.archive.org/web/{request.url.href}")
+            advice.append(f"The Wayback Machine may have one: https://web.archive.org/web/{request.url.href}")
+        return advice
 
     def _first_to_satisfy(self, pages: Iterable[Page], request: Request) -> Page | None:
         return next((page for page in pages if self._satisfies(page, request)), None)
@@ -233,6 +240,8 @@ def _compared(page: Page, version: str) -> Page:
 
 def is_transient(error: WebFetchError) -> bool:
     """Whether the same request may succeed later."""
-    if isinstance(error, HttpError):
-        return error.status >= 500 or error.status in (408, 429)
-    return isinstance(error, Unreachable)
+    return _is_transient_status(error.status) if isinstance(error, HttpError) else isinstance(error, Unreachable)
+
+
+def _is_transient_status(status: int) -> bool:
+    return status >= 500 or status in (408, 429)
