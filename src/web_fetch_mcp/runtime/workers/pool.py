@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import Any, TypeVar, TypeVarTuple
 
 from ...errors import Remedy, WebFetchError, WorkerFailed
-from ..memory import IDLE_SECONDS
+from ..memory import IDLE_SECONDS, MemoryGauge
 from ..tasks import BackgroundTasks
 from .protocol import HEADER, framed
 
@@ -24,7 +24,7 @@ _MAX_WORKERS = 6
 _MEMORY_CAP = 1024 * 2**20
 _STALL_SECONDS = 0.05  # no job has ended for this long, so the workers are on heavy pages
 _SPARE_LIFE_SECONDS = IDLE_SECONDS + 1  # by then a worker has given back what it can
-_MAX_BUSY_MEMORY, _MAX_IDLE_MEMORY = 200 * 2**20, 72 * 2**20
+_MAX_BUSY_GROWTH, _MAX_IDLE_GROWTH = 160 * 2**20, 20 * 2**20  # over a worker's memory when it started
 _GRACE_SECONDS = 0.1  # an abandoned job may end by itself, which is cheaper than a new worker
 _ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
@@ -39,7 +39,7 @@ class Pool:
         self._warm = warm
         self._is_resident = is_resident
         self._preload = preload
-        self._workers: dict[Worker, int] = {}  # with the id of its Python process; in a Windows venv, that is a child
+        self._workers: dict[Worker, MemoryGauge] = {}
         self._cannot_start = False
         self._starting = 0
         self._idle: deque[Worker] = deque()  # the most recently used, whose caches are hot, on the right
@@ -118,7 +118,7 @@ class Pool:
         must_retire = True
         try:
             result, error = await _read_message(worker, size)
-            must_retire = was_long and self._holds_more_than(worker, _MAX_BUSY_MEMORY)
+            must_retire = was_long and self._has_grown(worker, _MAX_BUSY_GROWTH)
         except (EOFError, OSError):
             error = WorkerFailed("A worker crashed, or ran out of memory.")
         finally:
@@ -157,18 +157,13 @@ class Pool:
         while self._idle and len(self._workers) > self._warm:
             self._retire(self._idle.popleft())
         # Replace one at a time, so that a warm worker is always there. Its replacement schedules the next check.
-        if grown := next((worker for worker in self._idle if self._holds_more_than(worker, _MAX_IDLE_MEMORY)), None):
+        if grown := next((worker for worker in self._idle if self._has_grown(worker, _MAX_IDLE_GROWTH)), None):
             self._idle.remove(grown)
             self._retire(grown)
 
-    def _holds_more_than(self, worker: Worker, limit: int) -> bool:
+    def _has_grown(self, worker: Worker, limit: int) -> bool:
         """Freed memory is seldom all given back, and libraries never are, so a grown worker is replaced."""
-        import psutil
-
-        try:
-            return not self._is_resident and psutil.Process(self._workers[worker]).memory_info().rss > limit
-        except psutil.Error:
-            return True
+        return not self._is_resident and self._workers[worker].growth() > limit
 
     def _retire(self, worker: Worker) -> None:
         self._workers.pop(worker, None)
@@ -199,7 +194,8 @@ class Pool:
                 limit=2**22,
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
-            self._workers[worker] = await _read_message(worker, await _read_header(worker))
+            pid = await _read_message(worker, await _read_header(worker))  # in a Windows venv, Python is its child
+            self._workers[worker] = MemoryGauge(pid)
             self._cannot_start = False
             self._release(worker)
         except (EOFError, OSError):

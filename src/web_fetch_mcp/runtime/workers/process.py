@@ -21,6 +21,7 @@ from ..pipes import private_standard_streams
 from .protocol import HEADER, framed
 
 _PR_SET_PDEATHSIG = 1
+_PIPE_SIZE = 2**19
 
 
 def main(memory_cap: int, preloaded: list[str]) -> None:
@@ -30,6 +31,7 @@ def main(memory_cap: int, preloaded: list[str]) -> None:
     keep_freed_memory()
     _confine(memory_cap)
     if sys.platform == "linux":
+        _widen(requests, replies)
         next_job = partial(_wait_for_job, requests)
     else:
         # With no signal for it, only a thread notices the parent's death in the middle of a job.
@@ -84,6 +86,16 @@ def _wait_for_job(requests: BinaryIO) -> bytes:
 def _pass_on_jobs(requests: BinaryIO, jobs: SimpleQueue[bytes]) -> None:
     while True:
         jobs.put(_read_job(requests))
+
+
+def _widen(*pipes: BinaryIO) -> None:
+    """So that a page passes in one write. A pipe holds 64 KB by default."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):  # the user's quota of pipe memory is spent
+            for pipe in pipes:
+                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_SIZE)
 
 
 def _confine(memory_cap: int) -> None:
