@@ -37,7 +37,7 @@ class Recipe:
     word_width: int = 12
     state_width: int = 56
     message_width: int = 12
-    fewest_sites: int = 6  # that must use a word, or the model would learn sites by heart
+    min_sites: int = 6  # that must use a word, or the model would learn sites by heart
     epochs: int = 28
     pages_per_batch: int = 8
     learning_rate: float = 4e-3
@@ -79,8 +79,8 @@ def fit(examples: list[Example], recipe: Recipe) -> dict[str, np.ndarray]:
     torch.set_flush_denormal(True)  # unused weights decay to numbers so small that arithmetic on them is slow
     torch.manual_seed(recipe.seed)
     random = np.random.default_rng(recipe.seed)
-    names = common_words(examples, lambda features: features.name_words + features.page_words, recipe.fewest_sites)
-    texts = common_words(examples, lambda features: features.text_words, 2 * recipe.fewest_sites)
+    names = common_words(examples, lambda features: features.name_words + features.page_words, recipe.min_sites)
+    texts = common_words(examples, lambda features: features.text_words, 2 * recipe.min_sites)
     rows = vocabulary(names), vocabulary(texts)
     graphs = [[to_graph(features, *rows) for features, _ in example.variants] for example in examples]
     weights = _initial_weights(recipe, graphs[0][0].measures.shape[1], len(names), len(texts))
@@ -114,10 +114,10 @@ def packed(words: Iterable[str]) -> np.ndarray:
     return np.frombuffer(SEPARATOR.join(words).encode(), np.uint8)
 
 
-def common_words(examples: list[Example], words_of: Callable[[Features], Iterable[str]], fewest: int) -> list[str]:
+def common_words(examples: list[Example], words_of: Callable[[Features], Iterable[str]], min_sites: int) -> list[str]:
     uses = {(word, example.site) for example in examples for word in words_of(example.variants[0][0])}
     sites = Counter(word for word, _ in uses)
-    return sorted(word for word in sites if sites[word] >= fewest and word != SEPARATOR)
+    return sorted(word for word in sites if sites[word] >= min_sites and word != SEPARATOR)
 
 
 def _initial_weights(recipe: Recipe, measures: int, names: int, texts: int) -> dict[str, torch.Tensor]:

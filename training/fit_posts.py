@@ -18,7 +18,7 @@ from web_fetch_mcp.convert.html.posts.features import as_rows, own_features
 from web_fetch_mcp.convert.html.posts.layout import Layout
 from web_fetch_mcp.convert.html.posts.model import forward, page_words, with_context, word_scale
 
-FEWEST_SITES = 8  # that must use a word
+MIN_SITES = 8  # that must use a word
 WORD_PENALTY = 3e-5
 WIDTH = 32
 STEPS = 1000
@@ -133,7 +133,7 @@ def _fit_kind(examples: list[Example]) -> Weights:
     pages = [example.variants[0][0] for example in examples]
     words = list(map(page_words, pages))
     lists = {
-        kind: common_words(examples, lambda page, kind=kind: page_words(page)[kind], FEWEST_SITES) for kind in words[0]
+        kind: common_words(examples, lambda page, kind=kind: page_words(page)[kind], MIN_SITES) for kind in words[0]
     }
     columns = {pair: n for n, pair in enumerate((kind, word) for kind, own in lists.items() for word in own)}
     present = np.zeros((len(pages), len(columns)), np.float32)

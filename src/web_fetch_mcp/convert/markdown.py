@@ -8,7 +8,7 @@ from ada_url import join_url
 from ..document import Document
 from ..text.invisible import strip_invisible
 from ..text.markdown import FENCED_CODE, heading_sections, leading_front_matter
-from .html import lean_address, unseen_tags
+from .addresses import lean_address
 
 _CODE_SPAN = r"(?<!`)(?P<ticks>`{1,3}+)(?!`).{1,500}?(?<!`)(?P=ticks)(?!`)"
 _FIELD = re.compile(r"^(title|author|date):[ \t]*[\"']?(.*?)[\"']?[ \t\r]*$", re.M)
@@ -52,6 +52,8 @@ def read_markdown_page(text: str, url: str) -> Document:
 
 def _without_hidden(text: str) -> str:
     """Drops comments, and the HTML elements that the HTML reader would drop. Other tags, such as MDX's, stay."""
+    from .html import unseen_tags  # site readers import this module in the server, which must not load the models
+
     marks = [found for found in _CODE_OR_MARKUP.finditer(text) if not (found["block"] or found["span"])]
     ends = _element_ends(marks)
     sheets = "".join(text[m.start() : ends[m.start()]] for m in marks if m["tag"] == "style" and m.start() in ends)

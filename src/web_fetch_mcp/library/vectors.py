@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _BATCH = 8  # a query waits for at most one batch
 _NEAREST = 2000  # many, since the caller's filters may leave few
-_LEAST_SIMILARITY = 0.25
+_MIN_SIMILARITY = 0.25
 _RETRY_SECONDS = 300
 
 
@@ -106,7 +106,7 @@ def nearest(index: Index, query: str) -> tuple[list[int], int]:
         return [], missing
     similarity = held.matrix @ (wanted / (numpy.linalg.norm(wanted) or 1))
     best = numpy.argsort(-similarity)[:_NEAREST]
-    return [held.passages[row] for row in best if similarity[row] >= _LEAST_SIMILARITY], missing
+    return [held.passages[row] for row in best if similarity[row] >= _MIN_SIMILARITY], missing
 
 
 def _held(index: Index) -> _Held:

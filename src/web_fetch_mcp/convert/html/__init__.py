@@ -1,6 +1,5 @@
 """HTML to a Document. `pipeline` has the steps in order, and each step is a module."""
 
-from .addresses import lean_address
 from .pipeline import fragment_markdown, page_data, page_links, read_html, unseen_tags
 
-__all__ = ["fragment_markdown", "lean_address", "page_data", "page_links", "read_html", "unseen_tags"]
+__all__ = ["fragment_markdown", "page_data", "page_links", "read_html", "unseen_tags"]

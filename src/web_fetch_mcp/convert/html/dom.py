@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from copy import copy
-from functools import cache
+from functools import cache, cached_property
 from itertools import accumulate, islice
 from typing import Any, cast
 
@@ -21,7 +21,7 @@ BLOCK_TAGS = frozenset(
     | {"thead", "tr", "ul", *HEADINGS}
 )
 
-WITHOUT_TEXT = "svg > :not(title, use, text, :has(text)), select, datalist, map"
+WITHOUT_TEXT = "svg > :not(title, use, text, :has(text)), option:not([selected]), datalist, map"
 MAX_ELEMENTS = 1_500_000
 MAX_NESTING = 30_000_000  # the depths of all elements, added up: several steps cost as much
 _MAX_BRACKET_DEPTH = 4
@@ -48,8 +48,12 @@ class Dom:
         self.url = url.partition("#")[0]
         self.base = self.tree.base_url(self.url)
         self.json_ld = list(_things(self.tree.json_ld()))
-        self.classes: set[str] = set()
-        self.note_classes(self.tree)
+        self._resolved: dict[str, str] = {}
+
+    @cached_property
+    def classes(self) -> set[str]:
+        """All that the page had when they were first asked for. Whoever adds markup adds its classes."""
+        return classes_in(self.tree)
 
     def with_body(self, body: Element) -> "Dom":
         """The same page, reduced to one part that has left its tree."""
@@ -57,12 +61,11 @@ class Dom:
         part.body = body
         return part
 
-    def note_classes(self, added: Node) -> None:
-        self.classes.update(" ".join(set(cast(list[str], added.xpath(".//@class")))).split())
-
     def select(self, selectors: str, within: Node | None = None) -> list[Element]:
         """Like `Node.select`, but each selector costs a scan only if the page has the classes that it names."""
-        possible = ",".join([selector for selector, needs in _with_classes(selectors) if needs <= self.classes])
+        possible, named, with_classes = _sorted_by_need(selectors)
+        if named and not named.isdisjoint(self.classes):
+            possible = ",".join([selector for selector, needs in with_classes if needs <= self.classes])
         return (within or self.body).select(possible) if possible else []
 
     def outermost(self, selectors: str) -> Iterator[Element]:
@@ -73,10 +76,12 @@ class Dom:
         """The absolute URL, or "" if there is none."""
         if _PLAIN_URL.fullmatch(reference):
             return reference
-        try:
-            return join_url(self.base, reference)
-        except ValueError:
-            return ""
+        if reference not in self._resolved:
+            try:
+                self._resolved[reference] = join_url(self.base, reference)
+            except ValueError:
+                self._resolved[reference] = ""
+        return self._resolved[reference]
 
     def is_here(self, reference: str) -> bool:
         return reference.startswith("#") or self.resolve(reference).partition("#")[0] == self.url
@@ -134,8 +139,15 @@ def split_selectors(selectors: str) -> list[str]:
 
 
 @cache
-def _with_classes(selectors: str) -> list[tuple[str, frozenset[str]]]:
-    return [(selector, required_classes(selector)) for selector in split_selectors(selectors)]
+def _sorted_by_need(selectors: str) -> tuple[str, frozenset[str], list[tuple[str, frozenset[str]]]]:
+    """Those that need no class, all classes that are named, and each selector with the classes that it needs."""
+    needs = [(selector, required_classes(selector)) for selector in split_selectors(selectors)]
+    named = frozenset(name for _, classes in needs for name in classes)
+    return ",".join(selector for selector, classes in needs if not classes), named, needs
+
+
+def classes_in(node: Node) -> set[str]:
+    return set(" ".join(set(cast(list[str], node.xpath("descendant::*/@class")))).split())
 
 
 def collapse_spaces(text: str) -> str:

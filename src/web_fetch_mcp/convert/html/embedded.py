@@ -13,7 +13,7 @@ from ...text.invisible import strip_invisible
 from .dom import Dom
 
 MAX_ASSIGNMENTS = 20  # tried in one script
-SHORTEST_STATE = 40  # characters of JSON in an assignment; less is a setting
+MIN_STATE_LENGTH = 40  # characters of JSON in an assignment; less is a setting
 
 _HOLDERS = "script, [data-page], [data-preloaded], [data-props], [data-state^='{']"
 _ATTRIBUTES = ("data-page", "data-preloaded", "data-props", "data-state")
@@ -73,7 +73,7 @@ def _values(holder: Element) -> Iterator[tuple[str, Any]]:
         for _, assignment in zip(range(MAX_ASSIGNMENTS), _ASSIGNMENT.finditer(code), strict=False):
             value = _leading_json(code[assignment.end() :])
             value = _leading_json(value) if isinstance(value, str) else value
-            if len(str(value)) >= SHORTEST_STATE:
+            if len(str(value)) >= MIN_STATE_LENGTH:
                 yield assignment[1], value
 
 

@@ -11,13 +11,13 @@ from turbohtml.extract import DateExtraction, dates
 
 from ...text.cjk import HAN, UNSPACED_LETTERS
 from ...text.invisible import strip_invisible
-from .addresses import lean_address
+from ..addresses import lean_address
 from .dom import Dom, collapse_spaces, has_more_text
 
 MAX_TITLE_LENGTH = 300
 MAX_AUTHOR_LENGTH = 100
 MAX_AUTHORS = 12
-SHORTEST_ARTICLE = 50  # characters; an <article> with less is only a header
+MIN_ARTICLE_LENGTH = 50  # characters; an <article> with less is only a header
 NEARBY_NODES = 300
 LINES_ABOVE = 2
 NEARBY_LINES = 12  # of text after the headline, among which a byline or a date may stand
@@ -112,7 +112,7 @@ class MetadataReader:
         card = element.closest("a[href]:has(h2, h3, h4), li:has(h2, h3, h4), article:has(:is(h2, h3, h4) > a)")
         if element.closest(_OTHER_ITEMS) or (card and not card.select_one("h1")):
             return True
-        if article is None or not has_more_text(article, than=SHORTEST_ARTICLE):
+        if article is None or not has_more_text(article, than=MIN_ARTICLE_LENGTH):
             return False
         return (article.closest("main") or article) not in element.ancestors
 

@@ -26,7 +26,7 @@ class Obstacles:
 
     def __init__(self, dom: Dom) -> None:
         self._dom = dom
-        self._equipment = dom.tree.select("script:not([type*=json]), iframe, noscript")
+        self._scripts_and_frames = dom.tree.select("script:not([type*=json]), iframe, noscript")
         self._json_holders = json_holders(dom)
 
     def check(self, *, rendered: bool, allow_login_page: bool = True) -> None:
@@ -34,7 +34,7 @@ class Obstacles:
         if has_more_text(dom.body, than=MAX_WALL_LENGTH):
             return
         text = " ".join(" ".join(dom.body.stripped_strings).split())
-        check_walls(dom, text, self._equipment, allow_login_page=allow_login_page)
+        check_walls(dom, text, self._scripts_and_frames, allow_login_page=allow_login_page)
         if self._is_shell(text, rendered):
             data = [Remedy.DATA_MODE] if embeds_content(self._json_holders) else []
             if rendered:
@@ -43,7 +43,7 @@ class Obstacles:
 
     def _is_shell(self, text: str, rendered: bool) -> bool:
         dom = self._dom
-        if not rendered and not any(element.tag != "iframe" for element in self._equipment):
+        if not rendered and not any(element.tag != "iframe" for element in self._scripts_and_frames):
             return False
         if _WAITING.fullmatch(text):
             return not dom.body.select_one("img[alt]:not([alt=''])") or bool(dom.select(_MOUNT_POINTS))
@@ -54,5 +54,7 @@ class Obstacles:
         chrome = [e for e in dom.select(_CHROME) if not (e.parent and e.parent.closest(_CHROME))]
         own_size = text_size(dom.body) - sum(map(text_size, chrome))
         is_unfilled = any(_WAITING.fullmatch(collapse_spaces(point.text)) for point in dom.select(_MOUNT_POINTS))
-        asks = any(element.tag == "noscript" and _ASKS_FOR_SCRIPT.search(element.text) for element in self._equipment)
+        asks = any(
+            element.tag == "noscript" and _ASKS_FOR_SCRIPT.search(element.text) for element in self._scripts_and_frames
+        )
         return (is_unfilled and own_size < 100) or (asks and own_size < 50 and len(text) < BRIEF)

@@ -11,9 +11,9 @@ from ...document import Document, Refresh, Section
 from ...errors import Remedy, Unreadable
 from ...text.discussion import Discussion, write_discussion
 from ...web.refresh import refresh_target
+from ..addresses import lean_address
 from . import gaps, more
-from .addresses import lean_address
-from .content import lean
+from .content import clutter, lean
 from .content.model import ContentModel, shipped_model
 from .content.selection import keep_main_content, score_blocks
 from .css.cascade import Styles
@@ -31,7 +31,7 @@ from .render import render
 
 MODEL, POST_MODEL = shipped_model(), shipped_post_model()  # on import, so a worker is ready for its first page
 UNCERTAIN = "The main content was hard to tell from the rest; web_fetch with `mode: full` gives all of the page's text."
-LONGEST_STATE = 30
+MAX_STATE_LENGTH = 30  # characters of a state such as "Closed"
 FROM_JSON_LD = "These posts are from the page's JSON-LD, since its HTML holds fewer."
 
 _TAG_NAME = re.compile(r"^<(?!font)[\w-]+")
@@ -54,7 +54,7 @@ def read_html(
     if not rendered and (target := _refresh(dom)):
         return Refresh(target)
     metadata_reader, obstacles = MetadataReader(dom), Obstacles(dom)
-    styles = normalise(dom, rendered=rendered)
+    styles = normalise(dom, rendered=rendered, full=full)
     obstacles.check(rendered=rendered, allow_login_page=allow_login_page)
     title, author, published = metadata_reader.metadata()
     next_page = lean_address(more.find_next_page(dom))
@@ -81,7 +81,7 @@ def _read_content(
         discussion = Discussion(title=page.title, posts=stated_posts(dom, partial(fragment_markdown, url=dom.url)))
         remarks.append(FROM_JSON_LD)
     if discussion:
-        if len(discussion.intro) < LONGEST_STATE:  # or else the intro is an opening post that has no byline
+        if len(discussion.intro) < MAX_STATE_LENGTH:  # or else the intro is an opening post that has no byline
             first = discussion.posts[0]
             page = replace(page, author=first.author, published=iso_date(first.date) or page.published)
         remarks += comments.note_for_discussion(len(discussion.posts)) + load_more.note()
@@ -115,7 +115,7 @@ def _with_text(page: Document, text: tuple[str, tuple[Section, ...]], remarks: l
 def fragment_markdown(html: str, url: str) -> str:
     """All of a snippet, such as the body of a feed's entry."""
     dom = Dom(html, url)
-    return _write_all(dom, normalise(dom))[0]
+    return _write_all(dom, normalise(dom, full=True))[0]
 
 
 def page_links(text: str, url: str) -> list[tuple[str, str]]:
@@ -144,14 +144,16 @@ def unseen_tags(opening_tags: list[str], sheets: str) -> set[str]:
     return {tag for number, tag in enumerate(tags) if str(number) not in seen or _NEVER_SHOWN.match(tag)}
 
 
-def normalise(dom: Dom, *, rendered: bool = False) -> Styles:
+def normalise(dom: Dom, *, rendered: bool = False, full: bool = False) -> Styles:
     """Leaves the tree that the model chooses from. Maths and tabs come first, as they are partly hidden."""
     visibility.unfold(dom)
+    if not full:
+        clutter.hide_large_menus(dom)
     maths.write_maths_as_tex(dom)
     tabs.label_tabs(dom)
     styles = Styles(dom)
     visibility.drop_unseen(dom, styles, rendered=rendered)
-    widgets.describe_widgets(dom)
+    widgets.describe_widgets(dom, full=full)
     inline.unmask_addresses(dom)
     inline.apply_styles(dom, styles)
     inline.write_readings(dom)

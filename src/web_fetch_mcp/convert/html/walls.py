@@ -52,12 +52,12 @@ _LOGIN_FIELDS = "input[type=password], input[autocomplete~=username], form input
 _TITLE_PARTS = re.compile(r"\s+[|–—·:-]\s+")
 
 
-def check_walls(dom: Dom, text: str, equipment: list[Element], *, allow_login_page: bool) -> None:
-    """For a page with little `text`. `equipment` is its scripts and frames, which have left the tree by now."""
+def check_walls(dom: Dom, text: str, scripts_and_frames: list[Element], *, allow_login_page: bool) -> None:
+    """For a page with little `text`. Its scripts and frames have left the tree by now."""
     if dom.body.select_one("article p"):
         return
     page = _ShortPage(dom, text)
-    if _is_bot_check(page, equipment):
+    if _is_bot_check(page, scripts_and_frames):
         raise BotCheck("The site sent a bot check in place of the page.", Remedy.OTHER_SOURCE)
     if page.says(_COOKIE_PHRASE):
         raise Wall("The site asks for cookies in place of the page.", Remedy.USE_BROWSER, Remedy.OTHER_SOURCE)
@@ -88,9 +88,9 @@ class _ShortPage:
         return any(_HEADLINE_TAIL.fullmatch(found.string, found.end()) for found in matches)
 
 
-def _is_bot_check(page: _ShortPage, equipment: list[Element]) -> bool:
+def _is_bot_check(page: _ShortPage, scripts_and_frames: list[Element]) -> bool:
     dom = page.dom
-    if dom.tree.select_one(_CHECK_MARKUP) or any(element.matches(_CHECK_MARKUP) for element in equipment):
+    if dom.tree.select_one(_CHECK_MARKUP) or any(element.matches(_CHECK_MARKUP) for element in scripts_and_frames):
         return len(page.text) < BRIEF or not page.has_navigation
     if page.says(_CHECK_PHRASE):
         return True

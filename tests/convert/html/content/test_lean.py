@@ -1,7 +1,8 @@
 import pytest
 
 from tests.convert.html.pages import URL, article, markdown_of, read
-from web_fetch_mcp.convert.html import lean_address, read_html
+from web_fetch_mcp.convert.addresses import lean_address
+from web_fetch_mcp.convert.html import read_html
 
 OUTSIDE = '<a href="https://example.com/cones">cones</a>'
 LINKED_PROSE = "".join(

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.convert.html.pages import URL
-from web_fetch_mcp.convert.html import fragment_markdown
+from tests.convert.html.pages import URL, article, markdown_of
+from web_fetch_mcp.convert.html import fragment_markdown, read_html
 
 CSS = """<style>.was{text-decoration:line-through} .up{vertical-align:super} .row{display:flex} .own{display:block}
     .kept{white-space:pre-line} .abc{list-style:upper-roman}</style>"""
@@ -49,7 +49,7 @@ WIDGETS = {
         "[Chart: Rate: A 3%; B 1%]"
     ),
     '<canvas aria-label="Daily sales"></canvas><svg width="16" aria-label="Menu icon"></svg>': "[Chart: Daily sales]",
-    '<input readonly value="pair --key 4"><input value="Search">': "`pair --key 4`",
+    '<input readonly value="pair --key 4"><input type=password value="x">': "`pair --key 4`",
 }
 CODE = {
     '<pre><span><span class="a">1</span>x = 2</span>\n<span><span class="a">2</span>y</span></pre>': "x = 2\ny",
@@ -82,6 +82,16 @@ MATHS = {
 @pytest.mark.parametrize(("markup", "expected"), (TEXT | LISTS | WIDGETS | MATHS).items())
 def test_reads_as_it_is_drawn(markup, expected):
     assert fragment_markdown(CSS + markup, URL) == expected
+
+
+def test_only_the_full_text_has_what_can_be_edited():
+    form = """<p>Region <select><option>us<option selected>eu</select> Port <input type=number value=8080></p>
+        <textarea>[pump]\nrate = 4</textarea><input type=hidden value=token>"""
+    assert (
+        "Region `eu` Port `8080`\n\n```\n[pump]\nrate = 4\n```\n\nLeave"
+        in read_html(article(form), URL, full=True).markdown
+    )
+    assert markdown_of(form) in ("Region Port", "")
 
 
 @pytest.mark.parametrize(("markup", "expected"), CODE.items())

@@ -12,7 +12,7 @@ FREE_ADDRESS_LENGTH = 400  # characters of same-site addresses in running text t
 MAX_ADDRESS_SHARE = 0.05  # of the text, for longer pages
 ENTRY_SHARE = 0.6  # of its block, from which a link is an entry of a list, and not a word in a sentence
 TEXT_FOR_PICTURES_TO_GO = 200  # characters; with less, the pictures are the content
-FEWEST_PICTURES_FOR_NOTE = 3
+MIN_PICTURES_FOR_NOTE = 3
 
 _BLOCKS = ",".join(sorted(BLOCK_TAGS))
 _HEADINGS = ",".join(HEADINGS)
@@ -89,7 +89,7 @@ def thin_images(dom: Dom) -> list[str]:
             undescribed += bool(says_nothing and not is_thumbnail)
             image.extract()
         seen.add(image.attr("src"))
-    if undescribed < FEWEST_PICTURES_FOR_NOTE:
+    if undescribed < MIN_PICTURES_FOR_NOTE:
         return []
     return [
         f"{counted(undescribed, 'image')} without a description are left out; web_fetch with `mode: full` has them."

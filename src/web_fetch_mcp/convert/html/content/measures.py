@@ -15,7 +15,7 @@ from ..dom import HEADINGS, Dom, collapse_spaces
 from .blocks import Blocks
 from .regions import Floats, Indices, Regions
 
-SHORTEST_PROSE = 12  # words
+MIN_PROSE_SIZE = 12  # words
 
 # Each value has a line for each name in its key. They stay in groups, since stacking single lines is slow.
 Measures = dict[tuple[str, ...], NDArray[Any]]
@@ -73,7 +73,7 @@ def block_amounts(dom: Dom, blocks: Blocks, tags: list[str]) -> Floats:
     size = amounts[SIZE] = (lengths + 3 * amounts[IDEOGRAPHS]) / 6
     linked = np.minimum(np.array(blocks.linked) / lengths, 1)
     seen = Counter(texts)
-    amounts[PROSE] = size * (1 - linked) * (size > SHORTEST_PROSE)
+    amounts[PROSE] = size * (1 - linked) * (size > MIN_PROSE_SIZE)
     amounts[BLOCKS] = 1
     amounts[LINKED] = size * linked
     amounts[REPEATED] = size * [seen[text] > 1 for text in texts]
@@ -81,7 +81,7 @@ def block_amounts(dom: Dom, blocks: Blocks, tags: list[str]) -> Floats:
     amounts[LINK_BLOCKS] = linked > 0.8
     amounts[CUT_SHORT] = [text.endswith(("...", "…", "…]", "»", "→", "›")) for text in texts]
     amounts[LINKED_HEADINGS] = amounts[LINK_BLOCKS] * (amounts[SUBHEADINGS] > 0)
-    short = np.flatnonzero((amounts[DIGITS] > 0) & (size <= SHORTEST_PROSE)).tolist()
+    short = np.flatnonzero((amounts[DIGITS] > 0) & (size <= MIN_PROSE_SIZE)).tolist()
     for row, pattern in ((DATES, _DATE), (PRICES, _PRICE)):
         amounts[row, short] = [pattern.search(texts[block]) is not None for block in short]
     title, description = _stated(dom)

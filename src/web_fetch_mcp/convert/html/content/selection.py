@@ -7,40 +7,32 @@ import numpy as np
 from numpy.typing import NDArray
 from turbohtml import Element
 
-from ..dom import BLOCK_TAGS, Dom, has_more_text, text_size
+from ..dom import BLOCK_TAGS, Dom
 from ..elements.definitions import SIGNATURE, extent_end
 from ..elements.maths import FORMULA
 from ..elements.notes import CALLOUTS
 from ..elements.tables import holds_data
 from ..elements.tabs import RADIO_TABS, TAB_LABEL
 from .blocks import Blocks, split_blocks
+from .clutter import drop_menus_and_notices
 from .features import Features, describe
 from .model import ContentModel
 from .regions import Floats
 from .teasers import beside_the_article
 
 MAX_ELEMENTS_FOR_MODEL = 100_000  # past this the model is too slow, and the landmarks decide
-HIGHEST_THRESHOLD = 0.4  # below a half, since losing content is worse than keeping clutter
-LEAST_SURE_F1 = 0.78  # expected of the choice; about one page in fifteen falls below it
+MAX_THRESHOLD = 0.4  # below a half, since losing content is worse than keeping clutter
+MIN_SURE_F1 = 0.78  # expected of the choice; about one page in fifteen falls below it
 SHORT_CONTENT = 250  # words; around so little, a doubtful block costs less to keep than to lose
 FEW_WORDS = 40  # too few to be worth a choice, or a note
 SURE_BUTTON = 0.7  # a chance; a button may be the question of an accordion
 DOUBTFUL = 0.04  # a chance
 MAX_BUTTON_SIZE = 6  # words
-MAX_MENU_ITEM_LENGTH = 60  # characters, on average
 MOSTLY = 0.9  # of the text between the first and last content
 NEAR_HEADLINE = 3  # blocks between a headline and the text under it
 
 _LANDMARKS = "nav, body > header, body > footer, [role=navigation], [role=banner], [role=contentinfo]"
 _CONTROLS = "nav, footer, form, div > button:only-child, [role=navigation], [role=tablist]"
-_MENUS = "nav, [role=navigation], header ul, footer ul"
-_CONSENT = (
-    ":is(div, section, aside, dialog):is([id*=cookie i], [class*=cookie-], [id*=consent i], [class*=consent-],"
-    "[id^=onetrust], [id*=gdpr i], [id^=didomi], [id^=usercentrics], .cc-window, [role=dialog], [role=alertdialog])"
-)
-_ABOUT_COOKIES = re.compile(
-    r"(?:use[sd]?|verwende\w+|nutz\w+|utilis\w+|utiliza\w*|accept\w*|使用).{0,60}cookie", re.I | re.S
-)
 _WIDGETS = (
     ".share-buttons, .social-share, .share-bar, .sharedaddy, .advertisement, .ad-container, .ad-slot, .adsbygoogle,"
     ".cookie-banner, .cookie-consent, .cookie-notice, .newsletter-signup"
@@ -77,7 +69,7 @@ def keep_main_content(dom: Dom, scored: Scored, footnotes: list[tuple[Element, E
     blocks, sizes, chances = scored.blocks, scored.features.sizes, scored.chances
     expected_f1 = _best_expected_f1(chances, sizes)
     # The bar falls steeply with doubt, since the doubtful pages are the ones that lose their content.
-    threshold = min(HIGHEST_THRESHOLD, 0.5 * expected_f1**4, chances.max())
+    threshold = min(MAX_THRESHOLD, 0.5 * expected_f1**4, chances.max())
     choice = _Choice(
         dom, blocks, sizes, (chances >= threshold) & ~beside_the_article(blocks, scored.features, chances, threshold)
     )
@@ -88,22 +80,11 @@ def keep_main_content(dom: Dom, scored: Scored, footnotes: list[tuple[Element, E
     choice.drop_widgets()
     choice.drop_buttons(chances < SURE_BUTTON)
     choice.prune()
-    return expected_f1 >= LEAST_SURE_F1 or sizes[~choice.keep].sum() < FEW_WORDS
+    return expected_f1 >= MIN_SURE_F1 or sizes[~choice.keep].sum() < FEW_WORDS
 
 
 def candidate_blocks(dom: Dom) -> Blocks:
-    """Cookie notices and menus that say what they are go first. Menus are a third of a page's blocks."""
-    for notice in dom.select(_CONSENT):
-        is_about_cookies = _ABOUT_COOKIES.search(notice.text) and notice.select_one("button, a, input")
-        if is_about_cookies and not notice.select_one("main, article, h1, pre") and not notice.closest("article, main"):
-            notice.extract()
-    removed = []
-    for menu in dom.outermost(_MENUS):
-        is_links = text_size(menu) < MAX_MENU_ITEM_LENGTH * len(menu.select("a"))
-        if is_links and not menu.select_one("main, article, h1, pre"):
-            removed.append(menu.extract())
-    if not has_more_text(dom.body, than=0):  # the page is a menu
-        dom.body.extend(removed)
+    drop_menus_and_notices(dom)
     return split_blocks(dom.body)
 
 

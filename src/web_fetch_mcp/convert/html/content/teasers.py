@@ -12,7 +12,7 @@ from .regions import Floats
 SURE = 0.6  # a chance
 MAX_GROWTH = 2  # what is less likely than not may make the reply this many times as long as what is sure
 SPARE_WORDS = 10
-FEWEST_TEASERS = 4
+MIN_TEASERS = 4
 MAX_TEASER_SIZE = 200  # words
 NEAR_HEADLINE = 4  # blocks within which an article has its date, and a teaser its link
 
@@ -53,5 +53,5 @@ def _teaser_runs(blocks: Blocks, features: Features) -> list[tuple[int, int]]:
     opens_with_title = titles[np.minimum(regions.start + NEAR_HEADLINE, regions.end)] > titles[regions.start]
     is_teaser = opens_with_title & (sizes < MAX_TEASER_SIZE)
     count, size = (np.bincount(regions.parent, values, len(sizes)) for values in (is_teaser, is_teaser * sizes))
-    is_run = (count >= FEWEST_TEASERS) & (size > 0.7 * sizes) & (regions.start > features.headline)
+    is_run = (count >= MIN_TEASERS) & (size > 0.7 * sizes) & (regions.start > features.headline)
     return list(zip(regions.start[is_run].tolist(), regions.end[is_run].tolist(), strict=True))

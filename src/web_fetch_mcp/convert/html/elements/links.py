@@ -5,7 +5,7 @@ import re
 from turbohtml import Element, Text
 
 from ....text.invisible import strip_invisible
-from ..addresses import lean_address
+from ...addresses import lean_address
 from ..dom import BLOCK_TAGS, HEADINGS, Dom, collapse_spaces, replace
 from .widgets import EMBED
 

@@ -14,7 +14,7 @@ _STRIPS = "[role=tablist], .nav-tabs, .tabbed-labels, .vp-code-group > .tabs, .t
 _TABS = "[role=tab], label, button, a"
 _PANELS = "[role=tabpanel], .tab-pane, .tabbed-block, .vp-code-group > .blocks > *, .tab-panel"
 _POINTERS = ("aria-controls", "data-bs-target", "data-target", "href")
-_FARTHEST_PANELS = 4  # levels above the strip
+_MAX_LEVELS_TO_PANELS = 4  # levels above the strip
 
 
 def label_tabs(dom: Dom) -> None:
@@ -26,7 +26,7 @@ def label_tabs(dom: Dom) -> None:
     by_tab = {panel.attr("aria-labelledby") or "#": panel for panel in panels}
     first_within: dict[object, Element] = {}
     for panel in panels:
-        for holder in islice(panel.ancestors, _FARTHEST_PANELS):
+        for holder in islice(panel.ancestors, _MAX_LEVELS_TO_PANELS):
             first_within.setdefault(holder, panel)
     unlabelled = set(panels)
     for strip in strips:
@@ -49,7 +49,7 @@ def _named_panel(tab: Element, by_id: dict[str, Element]) -> Element | None:
 
 
 def _panels_after(strip: Element, first_within: dict[object, Element], unlabelled: set[Element]) -> list[Element]:
-    for holder in (strip, *islice(strip.ancestors, _FARTHEST_PANELS)):
+    for holder in (strip, *islice(strip.ancestors, _MAX_LEVELS_TO_PANELS)):
         following = first_element(holder.next_siblings)
         first = following if following in unlabelled else first_within.get(following)
         if first:

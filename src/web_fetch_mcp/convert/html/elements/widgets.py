@@ -1,4 +1,4 @@
-"""What a page shows without text of its own: frames, players, charts, icons, ticks and read-only fields."""
+"""What a page shows without text of its own: frames, players, charts, icons, ticks and fields."""
 
 import re
 from itertools import islice
@@ -9,13 +9,14 @@ from ..css.values import pixels
 from ..dom import Dom, collapse_spaces, first_element, make, replace
 
 EMBED = "data-embed"  # on an <img> that stands for a frame or a player, and is kept or dropped as a picture is
-SMALLEST_PICTURE = 100  # pixels
+MIN_PICTURE_SIZE = 100  # pixels
 MAX_LABEL_LENGTH = 300
 MAX_ICON_NAME_LENGTH = 40
 
 _KINDS = {"iframe": "Embedded page", "video": "Video", "audio": "Audio", "object": "File", "embed": "File"}
 _KINDS |= {"lite-youtube": "Video", "amp-iframe": "Embedded page", "amp-video": "Video"}
-_WIDGETS = (*_KINDS, "svg", "canvas", "input", "textarea")
+_WIDGETS = (*_KINDS, "svg", "canvas", "input", "textarea", "select")
+_TEXT_TYPES = (None, "text", "url", "number", "email", "search", "tel", "date", "time", "datetime-local")
 _NOT_CONTENT = re.compile(
     r"doubleclick|googlesyndication|googletagmanager|adsystem|adserv|/ads?/|[/.]ads?\.|captcha|/plugins/(?:like|share|page)"
     r"|/widgets/(?:follow|tweet_button)|disqus|consent|newsletter|subscribe|pos\.baidu|/likes/"
@@ -32,7 +33,7 @@ _TICKED_ITEMS = (
 _IS_TICKED = "[data-checked=true], [data-checked=true] > *, [data-list=checked], [aria-checked=true], .checked, .done"
 
 
-def describe_widgets(dom: Dom) -> None:
+def describe_widgets(dom: Dom, *, full: bool) -> None:
     """Comes after hidden elements have gone, and leaves no widget but the empty <input>."""
     _name_icons(dom)
     for element in list(dom.body.iter_elements(_WIDGETS)):
@@ -45,7 +46,7 @@ def describe_widgets(dom: Dom) -> None:
         elif element.attr("type") in ("checkbox", "radio"):
             _write_tick(element)
         else:
-            _write_field(element)
+            _write_field(element, full)
     for item in dom.select(_TICKED_ITEMS):
         if not item.text.lstrip().startswith(("[x]", "[ ]")):
             (item.select_one("p") or item).insert(0, Text("[x] " if item.matches(_IS_TICKED) else "[ ] "))
@@ -81,7 +82,7 @@ def _describe_drawing(drawing: Element) -> None:
     words = [text for part in parts if (text := " ".join(part.stripped_strings))]
     box = (drawing.attr("viewBox") or "").split()[2:]
     sizes = _sizes(drawing) or [pixels(size) or 0 for size in box if drawing.attr("role") == "img"]
-    is_large = drawing.tag == "canvas" or (sizes and min(sizes) >= SMALLEST_PICTURE)
+    is_large = drawing.tag == "canvas" or (sizes and min(sizes) >= MIN_PICTURE_SIZE)
     label = _label(drawing) if words or is_large else ""
     is_chart = len(words) > 1 or (label and (words or " " in label or not label.isascii()))
     if is_chart and not drawing.closest("a, button") and "logo" not in label.lower():
@@ -95,7 +96,7 @@ def _describe_drawing(drawing: Element) -> None:
 
 def _takes_up_room(drawing: Element) -> bool:
     sizes = _sizes(drawing)
-    is_large = len(sizes) == 2 and min(sizes) >= 2 * SMALLEST_PICTURE
+    is_large = len(sizes) == 2 and min(sizes) >= 2 * MIN_PICTURE_SIZE
     return is_large and not drawing.closest("a, button, header, [aria-hidden=true]")
 
 
@@ -134,11 +135,18 @@ def _write_tick(box: Element) -> None:
         replace(box, Text("[x] " if is_ticked else "[ ] "))
 
 
-def _write_field(field: Element) -> None:
+def _write_field(field: Element, full: bool) -> None:
+    """A field that can be edited mostly holds a prompt, such as "Your name", so only the full text has it."""
     is_for_show = field.attr("readonly") is not None or field.attr("disabled") is not None
-    is_text = field.tag == "textarea" or field.attr("type") in (None, "text", "url", "number", "email")
-    value = (field.text if field.tag == "textarea" else field.attr("value") or "").strip()
-    if is_for_show and is_text and value and field.attr("aria-hidden") != "true":
+    is_text = field.tag != "input" or field.attr("type") in _TEXT_TYPES
+    value = _value_of(field).strip()
+    if (is_for_show or full) and is_text and value and field.attr("aria-hidden") != "true":
         replace(field, make("pre" if "\n" in value else "code", value))
-    elif field.tag == "textarea":
+    elif field.tag != "input":
         field.extract()
+
+
+def _value_of(field: Element) -> str:
+    if field.tag == "select":  # only its chosen options are in the tree
+        return ", ".join(collapse_spaces(option.text) for option in field.iter_elements("option"))
+    return field.text if field.tag == "textarea" else field.attr("value") or ""

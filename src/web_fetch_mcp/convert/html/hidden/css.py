@@ -9,10 +9,10 @@ from turbohtml import Element, Text
 from ..css.cascade import Style, Styles
 from ..css.values import Colour, colour, pixels
 
-SMALLEST_FONT = 3.5  # pixels
-SMALLEST_RELATIVE_FONT = 1.5  # pages for phones set 1rem to 100px, so .12rem may be readable
-FAINTEST = 0.05  # an opacity
-LEAST_CONTRAST = 0.045  # between two colours, in the channel where they differ most
+MIN_FONT_SIZE = 3.5  # pixels
+MIN_RELATIVE_FONT_SIZE = 1.5  # pages for phones set 1rem to 100px, so .12rem may be readable
+MIN_OPACITY = 0.05
+MIN_CONTRAST = 0.045  # between two colours, in the channel where they differ most
 OFF_SCREEN = 500  # pixels to the left or above, for a box of unknown size
 BEYOND_SCREEN = 5_000  # pixels to the right
 WINDOW_WIDTH = 1280
@@ -98,7 +98,7 @@ def _is_collapsed(style: Style) -> bool:
 def _is_transparent(style: Style) -> bool:
     filtered = re.search(r"opacity\((.*?)\)", style.get("filter", ""))
     opacity = pixels(filtered[1] if filtered else style.get("opacity", ""), 1)
-    return opacity is not None and opacity < FAINTEST
+    return opacity is not None and opacity < MIN_OPACITY
 
 
 def _is_faded_out(element: Element, style: Style) -> bool:
@@ -114,12 +114,18 @@ def _is_faded_out(element: Element, style: Style) -> bool:
 
 def unreadable_text(styles: Styles) -> Iterator[Text]:
     """Text that is too small, or has the colour of its background."""
-    papers = {_WHITE, *filter(None, map(_background, styles.declared(_COLOUR_HINT)))} if styles.is_complete else set()
+    backgrounds = (
+        {_WHITE, *filter(None, map(_background, styles.declared(_COLOUR_HINT)))} if styles.is_complete else set()
+    )
 
     def may_hide(style: Style) -> bool:
-        ink = _ink(style)
-        is_like_a_background = ink and any(_is_like(ink, paper) for paper in islice(papers, 100))
-        return _is_tiny(style) or bool(ink and (is_like_a_background or _is_like(ink, _background(style))))
+        text_colour = _text_colour(style)
+        is_like_a_background = text_colour and any(
+            _is_like(text_colour, background) for background in islice(backgrounds, 100)
+        )
+        return _is_tiny(style) or bool(
+            text_colour and (is_like_a_background or _is_like(text_colour, _background(style)))
+        )
 
     for element in styles.find(_TEXT_HINT if styles.is_complete else _TEXT_HINT_IF_INCOMPLETE, may_hide):
         if _is_tiny(styles.of(element)):
@@ -133,10 +139,10 @@ def _is_tiny(style: Style) -> bool:
     size = pixels(found[1], 16) if found else None
     if not found or size is None:
         return False
-    return size < (SMALLEST_RELATIVE_FONT if found[1].endswith(("em", "vw")) else SMALLEST_FONT)
+    return size < (MIN_RELATIVE_FONT_SIZE if found[1].endswith(("em", "vw")) else MIN_FONT_SIZE)
 
 
-def _ink(style: Style) -> Colour | None:
+def _text_colour(style: Style) -> Colour | None:
     return colour(style.get("-webkit-text-fill-color") or style.get("color", ""))
 
 
@@ -144,32 +150,36 @@ def _background(style: Style) -> Colour | None:
     return colour(style.get("background-color") or style.get("background", ""))
 
 
-def _is_like(ink: Colour, paper: Colour | None) -> bool:
-    if ink.alpha < FAINTEST:
+def _is_like(text_colour: Colour, background: Colour | None) -> bool:
+    if text_colour.alpha < MIN_OPACITY:
         return True
-    return paper is not None and paper.alpha == 1 and max(abs(ink[n] - paper[n]) for n in range(3)) < LEAST_CONTRAST
+    return (
+        background is not None
+        and background.alpha == 1
+        and max(abs(text_colour[n] - background[n]) for n in range(3)) < MIN_CONTRAST
+    )
 
 
 def _has_no_contrast(styles: Styles, element: Element) -> bool:
     style = styles.of(element)
-    ink = _ink(style)
-    if not ink or any("clip" in name or "stroke" in name or name == "text-shadow" for name in style):
+    text_colour = _text_colour(style)
+    if not text_colour or any("clip" in name or "stroke" in name or name == "text-shadow" for name in style):
         return False
-    return _is_like(ink, _paper(styles, element))
+    return _is_like(text_colour, _background_behind(styles, element))
 
 
-def _paper(styles: Styles, element: Element) -> Colour | None:
+def _background_behind(styles: Styles, element: Element) -> Colour | None:
     """The colour behind an element, or None if a picture, another box or an external sheet may be there."""
     for holder in (element, *element.ancestors):
         if not isinstance(holder, Element):
             break
         style = styles.of(holder)
-        paper = _background(style) or colour((holder.attr("bgcolor") or "").lower())
+        background = _background(style) or colour((holder.attr("bgcolor") or "").lower())
         if "background-image" in style or holder.attr("background") or "color-scheme" in style:
             return None
-        if paper and paper.alpha:
-            return paper
-        is_painted = not paper and style.get("background-color", style.get("background", "none")) != "none"
+        if background and background.alpha:
+            return background
+        is_painted = not background and style.get("background-color", style.get("background", "none")) != "none"
         is_layered = "position" in style or style.get("display") == "grid" or holder.attr("bgcolor")
         if is_painted or is_layered or not styles.is_complete or _PAINTED_BY_SCRIPT.search(holder.attr("class") or ""):
             return None

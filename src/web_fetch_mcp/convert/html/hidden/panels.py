@@ -24,7 +24,7 @@ _TITLES = (
     "h2, h3, h4, h5, h6, dt, [class*=question i], [class*=title i], [class*=head i], [class*=toggle i], [class*=tab]"
 )
 _POINTERS = ("aria-controls", "data-target", "data-bs-target", "popovertarget", "href")
-_POINTING = "[aria-controls], [data-target], [data-bs-target], [popovertarget], a[data-toggle], a[data-bs-toggle]"
+POINTING = "[aria-controls], [data-target], [data-bs-target], [popovertarget], a[data-toggle], a[data-bs-toggle]"
 _PROPERTIES = {"height": ("height", "max-height"), "position": ("position", "left"), "clip": ("clip", "clip-path")}
 _SHOWING_HINT = re.compile(r"display|visib|opacity|height|transform|clip|left|position")
 _HIDING_VALUES = ("none", "hidden", "collapse", "absolute")
@@ -53,7 +53,7 @@ class Panels:
 
     @cached_property
     def _controlled_ids(self) -> set[str]:
-        controls = self._dom.select(_POINTING)
+        controls = self._dom.select(POINTING)
         return {word.lstrip("#") for e in controls for name in _POINTERS for word in (e.attr(name) or "").split()}
 
     @cached_property

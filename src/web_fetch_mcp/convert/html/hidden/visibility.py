@@ -6,7 +6,7 @@ from itertools import accumulate, islice
 from turbohtml import Element, Text, parse_fragment
 
 from ..css.cascade import Styles
-from ..dom import WITHOUT_TEXT, Dom, neighbours, replace, text_size, unwrap
+from ..dom import WITHOUT_TEXT, Dom, classes_in, neighbours, replace, text_size, unwrap
 from .css import hidden_boxes, unreadable_text
 from .panels import Panels
 
@@ -135,6 +135,6 @@ def _show_fallback(dom: Dom, html: str) -> None:
     """Forums such as Discourse send the whole page in <noscript>, for readers like this one."""
     holder = parse_fragment(html).remove(f"{_NEVER_READ}, {WITHOUT_TEXT}")
     if text_size(holder) > LITTLE_TEXT:
-        dom.note_classes(holder)
+        dom.classes |= classes_in(holder)
         dom.body.append(holder)
         drop_unseen(dom, Styles(dom))

@@ -15,7 +15,7 @@ from .layout import Layout
 
 MAX_NAME_LENGTH = 70  # characters; a name may share its text with "Posted by" and a date
 LIKELY_AUTHOR = 0.3  # a chance
-SHORTEST_PROSE = 60  # bytes
+MIN_PROSE_SIZE = 60  # bytes
 FAR = 255  # texts; greater distances count as this
 
 Columns = dict[str, NDArray[Any]]
@@ -28,7 +28,7 @@ def own_features(dom: Dom, layout: Layout) -> Columns:
     lowered = [text[:MAX_NAME_LENGTH].lower() for text in texts]
     sizes, block_sizes = layout.sizes, np.bincount(layout.block_of, layout.sizes)[layout.block_of]
     is_date = np.array([len(text) <= MAX_NAME_LENGTH and has_date(text) for text in texts])
-    is_prose = block_sizes > SHORTEST_PROSE
+    is_prose = block_sizes > MIN_PROSE_SIZE
     words = cues.IN_TEXTS.found_in(lowered)
     before = cues.IN_TEXT_BEFORE.found_in(["", *(text[-30:] for text in lowered[:-1])])
     repeats = Counter(texts)

@@ -10,7 +10,7 @@ from turbohtml import Element, Node
 
 from ....text.discussion import Discussion, Post
 from ....text.markdown import LINK_TARGET
-from ..content.measures import SHORTEST_PROSE
+from ..content.measures import MIN_PROSE_SIZE
 from ..content.selection import Scored
 from ..dom import Dom, make
 from .bodies import Body, find_bodies
@@ -24,7 +24,7 @@ from .pictures import find_picture_posts
 from .verdict import Evidence, is_worth_a_search
 
 SURE_CONTENT = 0.7  # a chance
-SHORTEST_UNSIGNED = 80  # bytes of a body that has no author and is not one of a kind
+MIN_UNSIGNED_SIZE = 80  # bytes of a body that has no author and is not one of a kind
 TEXTS_ABOVE_FOR_STATE = 40
 
 _NOT_THE_POST = (
@@ -37,7 +37,7 @@ def find_discussion(
 ) -> Discussion | None:
     """If there is one, its bodies leave the tree. `write` gives the Markdown of an element."""
     chance = model.discussion_chance(scored.features)
-    if not is_worth_a_search(scored, chance):
+    if not is_worth_a_search(dom, scored, chance):
         return None
     layout = Layout(scored.blocks, scored.features.headline)
     roles = model.roles(dom, layout)
@@ -75,7 +75,7 @@ def _is_a_post(layout: Layout, roles: Roles, post: Found, is_first: bool) -> boo
     """One of a kind is. Any other, such as a call to sign up, needs more to be believed."""
     if post.body.slot:
         return True
-    is_long = bool(layout.sizes[post.body.start : post.body.end].sum() >= SHORTEST_UNSIGNED)
+    is_long = bool(layout.sizes[post.body.start : post.body.end].sum() >= MIN_UNSIGNED_SIZE)
     if post.author is None:
         return is_long
     is_dated = any(has_date(layout.texts[place][:80]) for place in post.around)
@@ -100,7 +100,7 @@ def _without_signatures(posts: list[Post]) -> list[Post]:
 
 def _is_sure_prose(scored: Scored, layout: Layout, found: list[Found]) -> NDArray[np.bool_]:
     """Blocks outside the bodies that the content model is sure of, such as the story that is discussed. They stay."""
-    is_sure: NDArray[np.bool_] = (scored.chances > SURE_CONTENT) & (scored.features.sizes > SHORTEST_PROSE)
+    is_sure: NDArray[np.bool_] = (scored.chances > SURE_CONTENT) & (scored.features.sizes > MIN_PROSE_SIZE)
     for post in found:
         is_sure[layout.block_of[post.body.start : post.body.end]] = False
         is_sure[layout.block_of[post.author or post.body.start]] = False

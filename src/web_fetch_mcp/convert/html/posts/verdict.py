@@ -20,13 +20,14 @@ PLAUSIBLE = 0.1
 LIKELY = 0.5
 CERTAIN = 0.8
 
-FEWEST_BLOCKS, SMALL_PAGE = 4, 30
-LEAST_CONTENT_SHARE = 0.33  # that the posts must hold, of what the content model would keep
-LONGEST_OPENING = 2500  # bytes; a longer text in markup of its own is an article
+MIN_BLOCKS, SMALL_PAGE = 4, 30
+MIN_CONTENT_SHARE = 0.33  # that the posts must hold, of what the content model would keep
+MAX_OPENING_SIZE = 2500  # bytes; a longer text in markup of its own is an article
 MANY_POSTS = 25
 OUTWEIGHS = 15  # times as much text in the replies as in the opening
-SHORTEST_LISTING = 5
-SHORTEST_HEADLINE = 20  # bytes
+MAX_BYLINE_LENGTH = 200  # characters
+MIN_LISTING_ITEMS = 5
+MIN_HEADLINE_SIZE = 20  # bytes
 
 _DISCUSSION_NAME = re.compile(r"issue|question|thread|topic|ticket|\bbug|discussion|submission|forum|answer")
 _POST_NAME = re.compile(r"comment|repl[yi]|message|mail")
@@ -36,11 +37,26 @@ _BLOG_MARKUP = "#respond, #commentform, .hentry, .entry-content, [itemprop=artic
 _NO_OTHER_PAGE = re.compile(rf"#|msg=?\d|[?&]p=\d|/post-?\d|{PROFILE_ADDRESS.pattern}")
 
 
-def is_worth_a_search(scored: Scored, chance: float) -> bool:
-    """The search takes about as long as all else. A small page has too few words to judge by, and costs little."""
-    names = scored.features.name_words
+def is_worth_a_search(dom: Dom, scored: Scored, chance: float) -> bool:
+    """The search takes about as long as all else."""
+    names, texts = scored.features.name_words, scored.blocks.texts
+    if chance >= PLAUSIBLE:
+        return True
+    if _is_declared_as_an_article(dom):
+        return False
     is_tracker = "comment" in names and any(word in names for word in ("issue", "ticket", "bug"))
-    return chance >= POSSIBLE or is_tracker or FEWEST_BLOCKS <= len(scored.blocks.texts) <= SMALL_PAGE
+    if chance >= POSSIBLE or is_tracker:
+        return True
+    if not MIN_BLOCKS <= len(texts) <= SMALL_PAGE:
+        return False
+    # A small page has too few words to judge by. Posts would have dates, or be named as posts.
+    dated = sum(has_date(text[:MAX_BYLINE_LENGTH]) for text in texts) + len(dom.select("time"))
+    return dated > 1 or bool(_POST_NAME.search(" ".join(names)))
+
+
+def _is_declared_as_an_article(dom: Dom) -> bool:
+    has_type = any(_ARTICLE_TYPE.search(str(item.get("@type"))) for item in dom.json_ld)
+    return has_type or bool(dom.select(_BLOG_MARKUP))
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +104,7 @@ class Evidence:
             return False
         if chance >= LIKELY or (is_named and (is_dated or chance > PLAUSIBLE)):
             return True
-        return is_dated and first < LONGEST_OPENING and sum(rest) > (0.6 if chance > PLAUSIBLE else OUTWEIGHS) * first
+        return is_dated and first < MAX_OPENING_SIZE and sum(rest) > (0.6 if chance > PLAUSIBLE else OUTWEIGHS) * first
 
     def _is_dated(self) -> bool:
         return sum(bool(post.date) for post in self.posts) > 0.7 * len(self.posts)
@@ -100,15 +116,14 @@ class Evidence:
     def _holds_little(self) -> bool:
         content = self._content()
         inside = sum(content[post.body.start : post.body.end].sum() for post in self.found)
-        return bool(inside < LEAST_CONTENT_SHARE * content.sum())
+        return bool(inside < MIN_CONTENT_SHARE * content.sum())
 
     def _names_over_first_post(self, levels: int = 12) -> str:
         holders = self.layout.above(self.layout.holders[self.found[0].body.start], levels)
         return "\n".join(f"<{names_of(holder)}" for holder in holders if holder != self.layout.root)
 
     def _is_marked_as_an_article(self, is_named_otherwise: bool) -> bool:
-        is_declared = any(_ARTICLE_TYPE.search(str(item.get("@type"))) for item in self.dom.json_ld)
-        if self.chance < LIKELY and (is_declared or self.dom.select(_BLOG_MARKUP)):
+        if self.chance < LIKELY and _is_declared_as_an_article(self.dom):
             return True
         article = self.layout.holders[self.found[0].body.start].closest("article")
         has_headline = article is not None and article.select_one("h1")
@@ -120,7 +135,7 @@ class Evidence:
         headlines = [self._headline_link(post) for post in self.found]
         targets = {link.attr("href") for link in headlines if link}
         are_headings = all(link.closest("h2, h3, h4") for link in headlines if link)
-        is_long_enough = len(headlines) >= (3 if are_headings else SHORTEST_LISTING)
+        is_long_enough = len(headlines) >= (3 if are_headings else MIN_LISTING_ITEMS)
         return is_long_enough and len(targets) > 0.7 * len(headlines)
 
     def _headline_link(self, post: Found) -> Element | None:
@@ -129,6 +144,6 @@ class Evidence:
             link = layout.holders[place].closest("a[href]") if place != post.author else None
             if link and not _NO_OTHER_PAGE.search(link.attr("href") or "") and not has_date(layout.texts[place][:80]):
                 is_heading = link.closest("h2, h3") and layout.sizes[place] > 4
-                if is_heading or layout.sizes[place] > SHORTEST_HEADLINE:
+                if is_heading or layout.sizes[place] > MIN_HEADLINE_SIZE:
                     return link
         return None

@@ -3,8 +3,8 @@
 import re
 from urllib.parse import unquote
 
-from ...text.invisible import strip_invisible
-from ...web.urls import web_url, without_trackers
+from ..text.invisible import strip_invisible
+from ..web.urls import web_url, without_trackers
 
 _ENCODED_RUN = re.compile(r"(?:%[89a-f][\da-f])+", re.IGNORECASE)
 _NESTED_PARENTHESES = re.compile(r"[^()]*+(?:\([^()]*+\)[^()]*+)*+")
