@@ -5,17 +5,21 @@ import json
 import os
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from tests.support import pdfs
 from tests.support.client import run_command
 from tests.support.programs import free_port, http_server, listening
 
 from .bench import Bench, come_to_rest, median_ms
 from .clients import FLOOR, Failed, Http, Stdio
 from .samples import FORMATS, sections
+from .stand_ins import comments, issue_url, start_stand_ins
 
 Feature = tuple[str, str, Callable[[], dict], list[str]]  # a name, a tool, its arguments, and what it downloads
+_SIZES = {"small": 5, "large": 500}
 _BARE_COMMAND = "import sys, httpx2\nwith httpx2.Client() as client: [client.get(url) for url in sys.argv[1:]]"
 
 
@@ -24,7 +28,7 @@ def features(bench: Bench) -> Iterator[Feature]:
         return lambda: {"url": bench.unseen(url)} | more
 
     for name, make in FORMATS.items():
-        for size, count in (("small", 5), ("large", 500)):
+        for size, count in _SIZES.items():
             url = bench.add(f"{size}.{name}", make(count))
             yield f"{name}, {size}", "web_fetch", uncached(url), [url]
     for size in ("small", "large"):
@@ -69,11 +73,31 @@ def features(bench: Bench) -> Iterator[Feature]:
     button = bench.add("button.html", FORMATS["html"](5) + "<button onclick='this.remove()'>More</button>")
     yield "click, small", "web_fetch", uncached(button, click="more"), [button]
 
+    def new_scan() -> dict:  # recognised text is kept by the file's checksum
+        picture = pdfs.scan([f"Pump {(number := next(numbers))} runs dry."] * 10)
+        return {"url": bench.add(f"scan{number}.pdf", pdfs.encoded(picture, "PDF"))}
+
+    yield "scan, one page", "web_fetch", new_scan, [f"{bench.url}/small.pdf"]
+
+
+def features_on_stand_ins(bench: Bench) -> Iterator[Feature]:
+    for size, count in _SIZES.items():
+        downloads = [bench.add(f"comments{count}.json", json.dumps(comments(count)))]
+        yield f"GitHub issue, {size}", "web_fetch", partial(dict, url=issue_url(count), fresh=True), downloads
+    numbers = itertools.count()
+
+    def new_query() -> dict:
+        time.sleep(1)  # each engine is asked at most once a second
+        return {"query": f"pump {next(numbers)}"}
+
+    yield "embedded search", "web_search", new_query, [bench.add("results", "")] * 3
+
 
 def on_the_command_line(settings: dict, tool: str, arguments: dict) -> str:
     words = [tool.removeprefix("web_"), arguments.pop("url", None) or arguments.pop("query")]
     for name, value in arguments.items():
-        words += ["--use-browser"] if name == "useBrowser" else value if name == "moreUrls" else [f"--{name}", value]
+        flag = "--use-browser" if name == "useBrowser" else f"--{name}"
+        words += value if name == "moreUrls" else [flag] if value is True else [flag, value]
     words += ["--output", os.devnull] if "screenshot" in words else []
     if (done := run_command(settings, *words)).returncode:
         raise Failed(done.stderr)
@@ -85,17 +109,22 @@ def bare_command(_: str, arguments: dict) -> str:
 
 
 def run(bench: Bench) -> None:
+    print(f"{'':24}{'stdio':>16}{'HTTP':>16}{'command line':>16}")
+    time_features(bench, features(bench), {"SEARXNG_URL": bench.url})
+    time_features(bench, features_on_stand_ins(bench), start_stand_ins(bench, *_SIZES.values()))
+
+
+def time_features(bench: Bench, timed: Iterator[Feature], settings: dict[str, object]) -> None:
     enter, floor_port = bench.enter_context, free_port()
     enter(listening([*FLOOR, floor_port], floor_port))
-    served = enter(http_server(bench.settings(SEARXNG_URL=bench.url), stderr=subprocess.DEVNULL))
-    stdio = enter(bench.server(SEARXNG_URL=bench.url))
+    served = enter(http_server(bench.settings(**settings), stderr=subprocess.DEVNULL))
+    stdio = enter(bench.server(**settings))
     interfaces = [
         (stdio.call, enter(Stdio(FLOOR)).call, 15),
         (Http(served.port).call, Http(floor_port).call, 15),
-        (partial(on_the_command_line, bench.settings(SEARXNG_URL=bench.url)), bare_command, 3),
+        (partial(on_the_command_line, bench.settings(**settings)), bare_command, 3),
     ]
-    print(f"{'':24}{'stdio':>16}{'HTTP':>16}{'command line':>16}")
-    for name, tool, arguments, downloads in features(bench):
+    for name, tool, arguments, downloads in timed:
         row = f"{name:24}"
         for ours, floor, repeats in interfaces[: 2 if tool == "web_search_and_fetch" else 3]:
             same = {"size": len(ours(tool, arguments()).encode()), "urls": downloads}

@@ -8,6 +8,7 @@ from tests.support.pdfs import Sheet
 from tests.support.site import PROSE, article
 
 from .bench import Bench, come_to_rest
+from .stand_ins import ENDLESS, issue_url, start_stand_ins
 
 _MEGABYTES_5 = 5 * 2**20 - 200
 
@@ -60,9 +61,10 @@ PAGES = {
 
 def run(bench: Bench) -> None:
     small = bench.add("small.html", article("Small"))
-    for name, make in PAGES.items():
-        url = bench.add(name, make())
-        with bench.server() as server:
+    inputs = [(name, bench.add(name, make()), {}) for name, make in PAGES.items()]
+    inputs.append(("endless API", issue_url(ENDLESS), start_stand_ins(bench, ENDLESS)))
+    for name, url, settings in inputs:
+        with bench.server(**settings) as server:
             for more in ({}, {"query": "tiny pump"}, *([{"section": "POST /pumps"}] if name == "cycles.json" else [])):
                 started, slowest, memory, outcome = time.perf_counter(), 0, 0, None
                 heavy = server.start("web_fetch", {"url": url} | more)

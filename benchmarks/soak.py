@@ -8,6 +8,7 @@ from tests.support.site import Site
 
 from .bench import Bench, come_to_rest
 from .samples import FORMATS, sentence
+from .stand_ins import ENDLESS, issue_url, start_stand_ins
 
 _CALLS, _AT_ONCE, _REPORTS = 20_000, 8, 5
 
@@ -25,7 +26,10 @@ def run(bench: Bench) -> None:
     ]
     searxng_listing(site, [*faults[1:3], *good])
     limits = {"FETCH_TIMEOUT": 1000, "CACHE_MAX_SIZE": 10**7, "LIBRARY_MAX_SIZE": 3 * 10**7}
-    server = bench.enter_context(bench.server(SEARXNG_URL=site.url, **limits))
+    good += map(issue_url, (3, 40))
+    faults += map(issue_url, (ENDLESS, 404))
+    stand_ins = start_stand_ins(bench, 3, 40, ENDLESS)
+    server = bench.enter_context(bench.server(SEARXNG_URL=site.url, **limits, **stand_ins))
     kinds = {
         lambda: ("web_fetch", {"url": bench.unseen(draw.choice(good))}): 400,
         lambda: ("web_fetch", {"url": draw.choice(good), "query": sentence(draw, 3)}): 200,
