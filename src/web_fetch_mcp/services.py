@@ -75,9 +75,9 @@ class Services:
             return None
         from .runtime.redis import RedisConnection
 
-        link = RedisConnection(self.settings.cache_redis_url)
-        self._closing.push_async_callback(link.close)
-        return link
+        connection = RedisConnection(self.settings.cache_redis_url)
+        self._closing.push_async_callback(connection.close)
+        return connection
 
     @cached_property
     def cache(self) -> Cache | None:

@@ -53,18 +53,20 @@ return 1
 class RedisCache:
     is_shared = True
 
-    def __init__(self, link: RedisConnection, max_bytes: int) -> None:
-        self._link = link
+    def __init__(self, connection: RedisConnection, max_bytes: int) -> None:
+        self._connection = connection
         self._max_bytes = max_bytes
         self._trusted_since = 0.0  # an older entry may be one that a lost write should have replaced
-        self._scripts = {script: link.client.register_script(_COMMON + script) for script in (_STAMP, _DELETE, _PUT)}
+        self._scripts = {
+            script: connection.client.register_script(_COMMON + script) for script in (_STAMP, _DELETE, _PUT)
+        }
 
     async def stamp(self, key: str) -> float | None:
         stamp = await self._run(_STAMP, key)
         return float(stamp) if stamp and float(stamp) > self._trusted_since else None
 
     async def value(self, key: str) -> bytes | None:
-        value = await self._link.attempt(lambda: self._link.client.hget(_KEYS[0], key))
+        value = await self._connection.attempt(lambda: self._connection.client.hget(_KEYS[0], key))
         return value if isinstance(value, bytes) else None
 
     async def put(self, key: str, entry: Entry) -> None:
@@ -79,7 +81,7 @@ class RedisCache:
     async def erase(self, is_forgotten: Callable[[str], bool]) -> int:
         erased = 0
         try:
-            async for key, urls in self._link.client.hscan_iter(_KEYS[2]):
+            async for key, urls in self._connection.client.hscan_iter(_KEYS[2]):
                 if any(map(is_forgotten, urls.decode().split(" "))):
                     await self._scripts[_DELETE](_KEYS, [key])
                     erased += 1
@@ -90,11 +92,11 @@ class RedisCache:
         return erased
 
     async def close(self) -> None:
-        pass  # the link is not ours to close
+        pass  # the connection is not ours to close
 
     async def _write(self, script: str, *arguments: str | bytes | int) -> None:
         if not await self._run(script, *arguments):
             self._trusted_since = time.time()
 
     async def _run(self, script: str, *arguments: str | bytes | int) -> Any:
-        return await self._link.attempt(lambda: self._scripts[script](_KEYS, arguments))
+        return await self._connection.attempt(lambda: self._scripts[script](_KEYS, arguments))

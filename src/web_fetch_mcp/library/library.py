@@ -79,10 +79,8 @@ class Library:
         for page in found:
             for quote in page.quotes:
                 self._recalled.put((page.url, quote.passage.start), Landmark.of(page.variant, quote.text))
-        fault = (
-            self.fault
-            and f"Recent pages {'are not stored yet' if self._is_locked else 'were not stored'}. {self.fault}"
-        )
+        state = "are not stored yet" if self._is_locked else "were not stored"
+        fault = self.fault and f"Recent pages {state}. {self.fault}"
         lost = self._lost and f"{counted(self._lost, 'page')} that this server read could not be stored."
         return found, held, [text for text in (note, fault, lost) if text]
 

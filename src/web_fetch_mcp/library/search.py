@@ -143,7 +143,7 @@ class _Search:
         return proposed
 
     def _score(self, page: int, proposed: list[int]) -> tuple[float, list[int]]:
-        """The best passage says that the answer is in one place; the whole text and the title, that it is the topic."""
+        """The score of its best passage, with a bonus if its whole text and its title match too."""
         row = self._row(page)
         first = page << PAGE_SHIFT
         passages = (
@@ -156,11 +156,10 @@ class _Search:
             scores[passage] = self._passage_score(f" {heading} {body} {address} ")
             bodies.append(body)
         best = sorted(scores, key=lambda passage: -scores[passage])
-        topic = (
-            self._bm25(" ".join(bodies), self._page_length)[0] + self._bm25(terms(row.title[:300]), _TITLE_LENGTH)[0]
-        )
+        whole_text, _ = self._bm25(" ".join(bodies), self._page_length)
+        title, _ = self._bm25(terms(row.title[:300]), _TITLE_LENGTH)
         quotable = [passage for passage in best if scores[passage] >= scores[best[0]] * _QUOTED_SHARE]
-        return scores[best[0]] + _TOPIC_WEIGHT * topic, quotable
+        return scores[best[0]] + _TOPIC_WEIGHT * (whole_text + title), quotable
 
     def _passage_score(self, text: str) -> float:
         """Favours a passage that has all of the query's terms, and has them side by side as the query does."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..errors import StoreError
 from ..runtime.installation import install_hint
-from ..runtime.sqlite import transaction
+from ..runtime.sqlite import file_identity, transaction
 from ..text.markdown import LINK_TARGET
 from ..text.wording import one_line
 from .file import PAGE_SHIFT, opened
@@ -110,11 +110,12 @@ def nearest(index: Index, query: str) -> tuple[list[int], int]:
 
 
 def _held(index: Index) -> _Held:
-    return _held_for(index, index.path.stat().st_ino if index.path.exists() else 0)
+    return _held_for(index, file_identity(index.path))
 
 
 @cache
-def _held_for(index: Index, file_identity: int) -> _Held:
+def _held_for(index: Index, identity: int | None) -> _Held:
+    """A file that has replaced the library starts anew."""
     return _Held()
 
 

@@ -171,12 +171,9 @@ class Fetcher:
         if stored and stored.digest == digest and stored.kind != "image":
             return record(trail, download, variant, stored.converted, digest)
         try:
-            if (
-                source.kind == "pdf"
-                and request.part
-                and (part := await self._pool.run(convert_part, source.body, *request.part))
-            ):
-                return replace(record(trail, download, variant, part, digest), part=request.part)
+            wanted = request.part if source.kind == "pdf" else None
+            if wanted and (part := await self._pool.run(convert_part, source.body, *wanted)):
+                return replace(record(trail, download, variant, part, digest), part=wanted)
             if not request.clicks:
                 check_login_redirect(trail, source)
             options = ConvertOptions(allow_login_page=bool(request.clicks) or is_login_url(request.url.href))

@@ -37,9 +37,8 @@ class Access:
         if "origin" in headers and not self._may_call_from(web_url(headers["origin"]), host):
             return PlainTextResponse("Calls from this Origin are refused.", 403)
         scheme, _, token = headers.get("authorization", "").partition(" ")
-        if self._token and not (
-            scheme.lower() == "bearer" and hmac.compare_digest(token.strip().encode(), self._token)
-        ):
+        is_bearer = scheme.lower() == "bearer"
+        if self._token and not (is_bearer and hmac.compare_digest(token.strip().encode(), self._token)):
             return PlainTextResponse(
                 "Send `Authorization: Bearer <MCP_AUTH_TOKEN>`.", 401, {"WWW-Authenticate": "Bearer"}
             )

@@ -43,9 +43,9 @@ class References:
 
     def note(self, dom: Dom) -> list[str]:
         left_out = sum(dom.body not in entry.ancestors or not _has_text(entry) for entry in self._entries)
-        return (
-            [f"Left out: {counted(left_out, 'reference')}; web_fetch with `mode: full` has them."] if left_out else []
-        )
+        if not left_out:
+            return []
+        return [f"Left out: {counted(left_out, 'reference')}; web_fetch with `mode: full` has them."]
 
 
 def _has_text(element: Element) -> bool:

@@ -122,8 +122,8 @@ class Comments:
 
 def _counters(dom: Dom) -> list[Element]:
     """Without those that link to another page, which count the comments of a teaser."""
-    counters = dom.select(_COUNTS)[:200]
-    return [e for e in counters if not ((link := e.closest("a[href]")) and not dom.is_here(link.attr("href") or "#"))]
+    linked = ((counter, counter.closest("a[href]")) for counter in dom.select(_COUNTS)[:200])
+    return [counter for counter, link in linked if not link or dom.is_here(link.attr("href") or "#")]
 
 
 def _count(element: Element) -> int:

@@ -85,7 +85,8 @@ def thin_images(dom: Dom) -> list[str]:
         is_thumbnail = image.closest("a[href]:not([href*='.jp' i], [href*='.png' i], [href*='.webp' i])")
         repeats_the_text = len(alt) > 3 and len(images) < 1000 and alt in text and not has_caption
         says_nothing = _SAYS_NOTHING.fullmatch(alt) and not has_caption
-        if (says_nothing or repeats_the_text or (is_thumbnail and not has_caption)) or image.attr("src") in seen:
+        is_needless = says_nothing or repeats_the_text or (is_thumbnail and not has_caption)
+        if is_needless or image.attr("src") in seen:
             undescribed += bool(says_nothing and not is_thumbnail)
             image.extract()
         seen.add(image.attr("src"))

@@ -16,6 +16,7 @@ from .blocks import Blocks
 from .regions import Floats, Indices, Regions
 
 MIN_PROSE_SIZE = 12  # words
+MAX_STATED_LENGTH = 300  # characters of the title and of the description
 
 # Each value has a line for each name in its key. They stay in groups, since stacking single lines is slow.
 Measures = dict[tuple[str, ...], NDArray[Any]]
@@ -92,9 +93,9 @@ def block_amounts(dom: Dom, blocks: Blocks, tags: list[str]) -> Floats:
 def _stated(dom: Dom) -> tuple[str, str]:
     title = dom.tree.select_one("title")
     summary = dom.tree.select_one("meta[name=description], meta[property='og:description']")
-    return collapse_spaces(title.text[:300]) if title else "", collapse_spaces(
-        (summary.attr("content") or "")[:300]
-    ) if summary else ""
+    title_text = title.text if title else ""
+    description = (summary and summary.attr("content")) or ""
+    return collapse_spaces(title_text[:MAX_STATED_LENGTH]), collapse_spaces(description[:MAX_STATED_LENGTH])
 
 
 def _likeness(stated: str, texts: list[str]) -> list[float]:

@@ -68,11 +68,10 @@ def keep_main_content(dom: Dom, scored: Scored, footnotes: list[tuple[Element, E
     """Removes the rest from the tree. Returns whether the choice was a clear one."""
     blocks, sizes, chances = scored.blocks, scored.features.sizes, scored.chances
     expected_f1 = _best_expected_f1(chances, sizes)
-    # The bar falls steeply with doubt, since the doubtful pages are the ones that lose their content.
+    # The threshold is far lower on a doubtful page, since those are the pages that lose their content.
     threshold = min(MAX_THRESHOLD, 0.5 * expected_f1**4, chances.max())
-    choice = _Choice(
-        dom, blocks, sizes, (chances >= threshold) & ~beside_the_article(blocks, scored.features, chances, threshold)
-    )
+    is_beside = beside_the_article(blocks, scored.features, chances, threshold)
+    choice = _Choice(dom, blocks, sizes, (chances >= threshold) & ~is_beside)
     choice.spare_short_content(chances > DOUBTFUL)
     choice.keep_structures_whole()
     choice.keep_manual_whole()

@@ -1,4 +1,4 @@
-"""Doubt keeps a listing whole. Beside an article that is sure, it would let in long runs of teasers."""
+"""A low threshold keeps a listing whole, but would let long runs of teasers in beside an article. This finds them."""
 
 import re
 
@@ -10,7 +10,7 @@ from .features import Features
 from .regions import Floats
 
 SURE = 0.6  # a chance
-MAX_GROWTH = 2  # what is less likely than not may make the reply this many times as long as what is sure
+MAX_GROWTH = 2  # doubtful blocks may make the reply this many times as long as the sure blocks alone
 SPARE_WORDS = 10
 MIN_TEASERS = 4
 MAX_TEASER_SIZE = 200  # words

@@ -62,7 +62,8 @@ def sign_changed_lines(block: Element) -> None:
             continue
         signed.add(line)
         first = next((node for node in line.descendants if isinstance(node, Text) and node.data.strip("\n")), None)
-        if first and not line.text.lstrip().startswith((sign, "<", ">")[: 3 if line.has_class("token") else 1]):
+        own_signs = (sign, "<", ">") if line.has_class("token") else (sign,)  # Prism also reads diff's normal format
+        if first and not line.text.lstrip().startswith(own_signs):
             (first_element(line.select("td:last-child")) or line).insert(0, Text(sign))
     if signed:  # the other lines keep their place in the columns
         for line in block.select("[data-code-marker=' ']"):

@@ -50,9 +50,7 @@ def apply_styles(dom: Dom, styles: Styles) -> None:
     for tag, selectors in (("sup", _RAISED_CLASSES), ("sub", _LOWERED_CLASSES)):
         for element in dom.select(selectors):
             element.tag = tag
-    for element in styles.find(
-        _HINT, lambda style: _is_struck(style) or _script_tag(style) or _keeps_breaks(style) or _is_monospace(style)
-    ):
+    for element in styles.find(_HINT, _has_meaning):
         style = styles.of(element)
         if element.closest("pre"):
             continue
@@ -71,6 +69,10 @@ def apply_styles(dom: Dom, styles: Styles) -> None:
         _strike(element)
     for element in kept_breaks:
         _keep_line_breaks(element)
+
+
+def _has_meaning(style: Style) -> bool:
+    return _is_struck(style) or bool(_script_tag(style)) or _keeps_breaks(style) or _is_monospace(style)
 
 
 def _is_struck(style: Style) -> bool:
@@ -98,9 +100,8 @@ def _script_tag(style: Style) -> str:
     if place in ("super", "sub"):
         return place[:3]
     size = style.get("font-size", "")
-    if size not in ("smaller", "x-small", "xx-small") and not (
-        size.endswith(("%", "em")) and (pixels(size, 16) or 16) < 13
-    ):
+    is_scaled_down = size.endswith(("%", "em")) and (pixels(size, 16) or 16) < 13
+    if not is_scaled_down and size not in ("smaller", "x-small", "xx-small"):
         return ""
     shift = pixels(place, 16) or 0
     if style.get("position") == "relative":

@@ -50,9 +50,8 @@ def settle_images(dom: Dom) -> None:
 def _is_icon(image: Element) -> bool:
     sizes = [int(size) for name in ("width", "height") if (size := (image.attr(name) or "")[:6]).isdecimal()]
     is_lazy = image.attr("data-src") is not None  # the size may be the placeholder's
-    return bool(sizes and max(sizes) <= MAX_ICON_SIZE and not is_lazy) or bool(
-        _DECORATION.search(image.attr("class") or "")
-    )
+    is_small = bool(sizes) and max(sizes) <= MAX_ICON_SIZE and not is_lazy
+    return is_small or bool(_DECORATION.search(image.attr("class") or ""))
 
 
 def _is_thumbnail(image: Element) -> bool:

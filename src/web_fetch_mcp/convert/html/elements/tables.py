@@ -13,10 +13,8 @@ _SLOTS_PER_CELL = 20  # spans that would make more than this of a table are igno
 
 _PARTS = ("thead", "tbody", "tfoot", "tr", "td", "th", "caption")
 _PLACES = {"thead": -1, "tfoot": 1}
-_ARIA_TAGS = {"table": "table", "grid": "table", "row": "tr", "cell": "td", "gridcell": "td", "rowheader": "th"} | {
-    "columnheader": "th",
-    "rowgroup": "tbody",
-}
+_ARIA_TAGS = {"table": "table", "grid": "table", "rowgroup": "tbody", "row": "tr"}
+_ARIA_TAGS |= {"cell": "td", "gridcell": "td", "rowheader": "th", "columnheader": "th"}
 _FENCE = re.compile(rf"{marks.CODE}(`{{3,}})[\w+#.-]*{marks.CODE}\n(.*?)\n[ >]*{marks.CODE}\1{marks.CODE}", re.DOTALL)
 _CODE_LINE = re.compile(f"{marks.CODE}(.*){marks.CODE}")
 _BREAKS = re.compile(r"(?<! ) *\n(?:\s|\\\n)*")

@@ -23,6 +23,7 @@ _CONTROLS = "button, [role=button], [role=tab], [onclick], [aria-expanded], a[hr
 _TITLES = (
     "h2, h3, h4, h5, h6, dt, [class*=question i], [class*=title i], [class*=head i], [class*=toggle i], [class*=tab]"
 )
+_COLLAPSED = "[aria-expanded=false]:not([aria-haspopup])"
 _POINTERS = ("aria-controls", "data-target", "data-bs-target", "popovertarget", "href")
 POINTING = "[aria-controls], [data-target], [data-bs-target], [popovertarget], a[data-toggle], a[data-bs-toggle]"
 _PROPERTIES = {"height": ("height", "max-height"), "position": ("position", "left"), "clip": ("clip", "clip-path")}
@@ -111,10 +112,10 @@ class Panels:
             return rule.applies == Applies.SOMETIMES or bool(USER_STATE.search(selector))
         # A script may add the one class or attribute that is missing.
         names = subject_names(selector)
-        is_about_it = names[0].startswith((".", "#")) or not required_classes(selector).isdisjoint(
-            _classes_above(element)
-        )
-        return self.has_scripts and is_about_it and len(set(names) - {*names_of(element), element.tag}) <= 1
+        names_it = names[0].startswith((".", "#"))
+        is_about_it = names_it or not required_classes(selector).isdisjoint(_classes_above(element))
+        missing = set(names) - {*names_of(element), element.tag}
+        return self.has_scripts and is_about_it and len(missing) <= 1
 
     @cached_property
     def _has_switches(self) -> bool:
@@ -141,9 +142,7 @@ def _follows_its_control(element: Element) -> bool:
     before = neighbours(element)[0]
     if before is None and isinstance(element.parent, Element):
         before = neighbours(element.parent)[0]
-    return not element.closest("nav, header") and _is_small_and_has(
-        before, "[aria-expanded=false]:not([aria-haspopup])"
-    )
+    return not element.closest("nav, header") and _is_small_and_has(before, _COLLAPSED)
 
 
 def _kind(element: Element) -> str:

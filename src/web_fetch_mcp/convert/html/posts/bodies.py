@@ -26,7 +26,7 @@ class Body:
     start: int  # places
     end: int
     element: Element | None = None  # if one element is all of it
-    slot: str = ""  # if it is one of several of a kind
+    slot: str = ""  # if other bodies have the same markup
 
 
 def find_bodies(layout: Layout, roles: Roles) -> list[Body]:

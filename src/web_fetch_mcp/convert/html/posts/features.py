@@ -134,10 +134,8 @@ def context_features(layout: Layout, author: Floats, body: Floats) -> Columns:
         columns |= {f"author at {shift}": author[beside], f"body at {shift}": body[beside]}
     sums = {name: np.concatenate([[0], values.cumsum()]) for name, values in (("author", is_author), ("body", body))}
     starts, ends, holders = layout.start_numbers, layout.end_numbers, layout.holder_numbers
-    authors_inside, body_share = (
-        sums["author"][ends] - sums["author"][starts],
-        (sums["body"][ends] - sums["body"][starts]) / (ends - starts),
-    )
+    authors_inside = sums["author"][ends] - sums["author"][starts]
+    body_share = (sums["body"][ends] - sums["body"][starts]) / (ends - starts)
     frame = holders  # the innermost element that also holds an author
     for level in range(10):
         if level in (1, 2, 3):

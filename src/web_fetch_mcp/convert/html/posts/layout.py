@@ -13,7 +13,11 @@ _DIGITS = re.compile(r"\d+")
 
 
 class Layout:
-    """A place is the number of a text. Elements of one slot do the same job in different posts."""
+    """A place is the index of a text in `texts`.
+
+    A slot is a short path of tags and classes, such as `a.name div.byline`. Elements with the same slot do the same job
+    in different posts.
+    """
 
     def __init__(self, blocks: Blocks, headline: int) -> None:
         self.nodes: list[Text] = [node for nodes in blocks.nodes for node in nodes]

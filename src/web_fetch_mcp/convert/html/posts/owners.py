@@ -14,7 +14,7 @@ from .features import MAX_NAME_LENGTH
 from .layout import Layout
 
 POSSIBLE_AUTHOR = 0.005  # a chance; the best text around a body needs no more
-POSSIBLE_LONE_AUTHOR = 0.05  # for a body that is not one of a kind, and so may have no byline
+POSSIBLE_LONE_AUTHOR = 0.05  # for a body whose markup is not repeated, and so may have no byline
 MAX_DISTANCE = 15  # texts from a body, for a byline that shares no element with it alone
 
 _TAG_LINKS = (
@@ -84,11 +84,8 @@ def _is_a_label(layout: Layout, place: int) -> bool:
 def _is_editor(layout: Layout, place: int) -> bool:
     """Who edited a post is shown as its author is, but the date in the same small box says "edited"."""
     for box in layout.above(layout.holders[place], 5):
-        texts = (
-            layout.texts[layout.start[box] : layout.end[box]]
-            if layout.end[box] - layout.start[box] <= _BOX_SIZE
-            else []
-        )
+        start, end = layout.start[box], layout.end[box]
+        texts = layout.texts[start:end] if end - start <= _BOX_SIZE else []
         if any(len(text) < MAX_NAME_LENGTH and has_date(text) for text in texts):
             return bool(re.search(r"(?:^|\n)(?:last )?(?:edited|编辑于)", "\n".join(texts).lower()))
     return False

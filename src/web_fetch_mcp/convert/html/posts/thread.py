@@ -24,7 +24,7 @@ from .pictures import find_picture_posts
 from .verdict import Evidence, is_worth_a_search
 
 SURE_CONTENT = 0.7  # a chance
-MIN_UNSIGNED_SIZE = 80  # bytes of a body that has no author and is not one of a kind
+MIN_UNSIGNED_SIZE = 80  # bytes of a body that has no author, and whose markup is not repeated
 TEXTS_ABOVE_FOR_STATE = 40
 
 _NOT_THE_POST = (
@@ -72,7 +72,7 @@ def find_discussion(
 
 
 def _is_a_post(layout: Layout, roles: Roles, post: Found, is_first: bool) -> bool:
-    """One of a kind is. Any other, such as a call to sign up, needs more to be believed."""
+    """A body in repeated markup is a post. A lone one may be a call to sign up, so it needs more evidence."""
     if post.body.slot:
         return True
     is_long = bool(layout.sizes[post.body.start : post.body.end].sum() >= MIN_UNSIGNED_SIZE)
