@@ -36,10 +36,11 @@ def html(count: int) -> str:
 
 def thread(count: int) -> str:
     posts = (
-        f"<div class=post><a class=author href=/u/{at}>user{at}</a> <time>2026-01-02</time><div><p>{text}</div></div>"
+        f"<div class=post><a class=author href=/u/{at}>user{at}</a> <time>2026-01-02</time><div><p>{text}</div>"
+        "<button class=reply>Reply</button> <button class=quote>Quote</button></div>"
         for at, (_, text) in enumerate(sections(count))
     )
-    return article("Thread", "".join(posts))
+    return article("Thread", f"<div class='forum thread replies'>{''.join(posts)}</div>")
 
 
 def markdown(count: int, seed: int = 0) -> str:

@@ -58,19 +58,21 @@ _ROW_OF_CHARACTER = _character_rows()
 def block_amounts(dom: Dom, blocks: Blocks, tags: list[str]) -> Floats:
     texts, count = blocks.texts, len(blocks.texts)
     lengths = np.fromiter(map(len, texts), np.intp, count)
-    characters = _ROW_OF_CHARACTER.take(
-        np.frombuffer("".join(texts).encode("utf-32-le", "replace"), np.uint32), mode="clip"
-    )
+    ends = lengths.cumsum()
+    codes = np.frombuffer("".join(texts).encode("utf-32-le", "replace"), np.uint32)
+    characters = _ROW_OF_CHARACTER.take(codes, mode="clip")
+    counted = np.flatnonzero(characters != LETTERS)  # most are letters, whose number is then the rest
     rows = np.concatenate(
         [
-            characters,
+            characters[counted],
             np.fromiter(map(_ROW_OF_TAG.get, tags, repeat(OTHERS)), np.intp, len(tags)),
             np.repeat([IMAGES, CONTROLS], [len(blocks.images), len(blocks.controls)]),
         ]
     )
-    places = np.array([*blocks.starts, *[place for _, place in blocks.images], *blocks.controls]).clip(max=count - 1)
-    columns = np.concatenate([np.repeat(np.arange(count), lengths), places])
+    places = np.minimum([*blocks.starts, *[place for _, place in blocks.images], *blocks.controls], count - 1)
+    columns = np.concatenate([ends.searchsorted(counted, "right"), places])
     amounts = np.bincount(rows * count + columns, minlength=len(AMOUNTS) * count).reshape(-1, count).astype(np.float32)
+    amounts[LETTERS] = lengths - amounts[CAPITALS:LETTERS].sum(axis=0)
     size = amounts[SIZE] = (lengths + 3 * amounts[IDEOGRAPHS]) / 6
     linked = np.minimum(np.array(blocks.linked) / lengths, 1)
     seen = Counter(texts)
@@ -78,7 +80,7 @@ def block_amounts(dom: Dom, blocks: Blocks, tags: list[str]) -> Floats:
     amounts[BLOCKS] = 1
     amounts[LINKED] = size * linked
     amounts[REPEATED] = size * [seen[text] > 1 for text in texts]
-    amounts[IN_SENTENCES] = size * (characters[lengths.cumsum() - 1] == STOPS)
+    amounts[IN_SENTENCES] = size * (characters[ends - 1] == STOPS)
     amounts[LINK_BLOCKS] = linked > 0.8
     amounts[CUT_SHORT] = [text.endswith(("...", "…", "…]", "»", "→", "›")) for text in texts]
     amounts[LINKED_HEADINGS] = amounts[LINK_BLOCKS] * (amounts[SUBHEADINGS] > 0)
