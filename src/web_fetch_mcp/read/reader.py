@@ -104,7 +104,8 @@ class Reader:
     async def note_offsets(self, page: Page, offsets: Iterable[int], following: int = 0) -> None:
         """A tool calls this with the offsets that its reply gave, so that they lead back to this very text."""
         notes = tuple(note for note in page.notes if note not in (_CHANGED, _OUTDATED))
-        self._offsets.add(replace(page, notes=notes), {*offsets, following})
+        given = page if notes == page.notes else replace(page, notes=notes)  # a copy would checksum its text again
+        self._offsets.add(given, {*offsets, following})
         await self._pages.note_origin(page, following)
 
     def _giver_of(self, request: Request, offset: int) -> Page | None:
