@@ -33,9 +33,8 @@ def test_the_pages_asked_for_are_recognised_marked_cached_and_indexed(store, sit
     url, store = site.add("/scan.pdf", file.getvalue(), PDF), store | {"FETCH_TIMEOUT": 48_000}
     with over_stdio(store) as server:
         second = server.fetch(f"{url}#page=2")
-        assert ("[Page 2: OCR]" in second.body, WORDS[1] in second.body, "#page=3" in second.header["note"]) == (
-            True,
-        ) * 3
+        assert ("[Page 2: OCR]" in second.body, WORDS[1] in second.body) == (True, True)
+        assert second.header["note"] == "The text of page 2 comes from OCR, which can misread letters and digits."
         assert [bool(server.call("web_recall", query=words).pages) for words in WORDS] == [False, True, False]
         assert all(words in server.fetch(url, mode="full").body for words in WORDS)
         image = site.add("/note.png", pdfs.encoded(first), "image/png")
@@ -79,4 +78,4 @@ def test_recognising_a_page_moves_no_offset_that_was_given(start, site):
 
 def test_a_cover_among_pages_of_text_is_not_recognised_unasked(server, site):
     reply = server.fetch(site.add("/report.pdf", pdfs.pdf([None, *[("Wiring", "Connect it.")] * 12]), PDF))
-    assert ("OCR" in reply.body, "`#page=N`" in reply.header["note"]) == (False, True)
+    assert ("OCR" in reply.body, "`#page=1`" in reply.header["note"]) == (False, True)

@@ -9,14 +9,17 @@ from ..document import Document, Section
 from ..errors import BadInput
 from ..retrieval.excerpts import Quote, pack, quoted
 from ..text.lookalikes import has_header_lookalike
+from ..text.pdf_pages import page_notes, pages_at, pages_in
 from ..text.wording import one_line
 from .frontmatter import front_matter
 from .outline import short_outline
 from .paging import cut
 
 Fields = dict[str, str | int | None]
-_LEAST_ROOM = 16
+Span = tuple[int, int]
+_MIN_ROOM = 16
 _OUTLINE_BYTES = 1000
+_LONG_PAGING: Fields = {"length": 10**5, "next": 10**5, "version": "a" * 6}  # to leave room for the real fields
 _LOOKALIKE_NOTE = "Lines below that look like this header are the page's own text."
 
 
@@ -27,9 +30,27 @@ class Block:
     size: int
     notes: Sequence[str] = ()
     fetched: str = ""
+    ocr_advice: str = ""  # for scanned pages, if OCR is not installed
 
     def with_note(self, note: str) -> "Block":
         return replace(self, notes=(*self.notes, note))
+
+    def with_page_notes(self, shown: Sequence[Span], searched: Sequence[Span] = ()) -> "Block":
+        """Adds the notes on the pages of a PDF that these stretches of the document lie on."""
+        if not (pages := pages_in(self.document.sections)):
+            return self
+        notes = page_notes(pages_at(pages, shown), pages_at(pages, searched), self.ocr_advice)
+        return replace(self, notes=(*self.notes, *notes))
+
+    def stretch(self, start: int, end: int, offset: int = 0, sections: Sequence[Section] = ()) -> tuple[str, int]:
+        """As `part`, for the document's own text between `start` and `end`."""
+        text = self.document.markdown[start:end]
+        widest = self.with_page_notes([(start + offset, min(end, start + offset + self.size))])
+        reply, following = widest.part(text, offset, sections)
+        if following and widest.notes != self.notes:  # only now is it known which pages fit
+            exact = self.with_page_notes([(start + offset, start + following)])
+            return exact.part(text, offset, sections, stop=following)
+        return reply, following
 
     def part(self, text: str, offset: int = 0, sections: Sequence[Section] = (), stop: int = 0) -> tuple[str, int]:
         """The block for `text` from `offset`, and the next offset (0 at the end). It goes no further than `stop`."""
@@ -48,29 +69,35 @@ class Block:
         if not offset:
             paging["sections"] = short_outline(sections, min(_OUTLINE_BYTES, self.size // 8))
         room = self._room(paging)
-        end = stop if stop and len(text[:stop].encode()) <= room else cut(text, offset, room)
+        end = stop if stop and len(text[offset:stop].encode()) <= room else cut(text, offset, room)
         following = end if end < len(text) else 0
         return self._header(paging | {"next": following or None}) + text[offset:end], following
 
-    def excerpts(self, best_first: Sequence[Quote], offset: int = 0, further: Sequence[Quote] = ()) -> tuple[str, int]:
+    def excerpts(
+        self, best_first: Sequence[Quote], offset: int = 0, further: Sequence[Quote] = (), searched: Sequence[Span] = ()
+    ) -> tuple[str, int]:
         """The best quotes that fit come first, and `next` leads to the others."""
-        room = self._room({"length": 10**5, "next": 10**5, "version": "a" * 6})
-        chosen, others = pack(best_first, room, self.document.title)
-        others += quoted(further, self.document.title)
-        return self.part(chosen + others, offset, stop=len(chosen) if others and not offset else 0)
+        title = self.document.title
+        room = self.with_page_notes(_spans(best_first), searched)._room(_LONG_PAGING)
+        chosen, others = pack(best_first, room, title)
+        first, rest = quoted(chosen, title), quoted(others, title) + quoted(further, title)
+        block = self.with_page_notes(_spans([*best_first, *further] if offset else chosen), searched)
+        return block.part(first + rest, offset, stop=len(first) if rest and not offset else 0)
 
     def best_excerpts(self, best_first: Sequence[Quote]) -> str:
         """Those that fit, for a reply that has no way to read on but the offsets beside them."""
-        paging: Fields = {"length": len(self.document.markdown)} if self.document.markdown else {}
-        room = self._room(paging)
-        chosen, _ = pack(best_first, room, self.document.title)
-        if len(chosen.encode()) > room:
-            chosen = chosen[: cut(chosen, 0, room - len(" […]".encode()))].rstrip() + " […]"
-        return self._header(paging) + chosen
+        title, length = self.document.title, len(self.document.markdown)
+        paging: Fields = {"length": length or None}
+        chosen, _ = pack(best_first, self.with_page_notes(_spans(best_first), [(0, length)])._room(paging), title)
+        block = self.with_page_notes(_spans(chosen), [(0, length)])
+        text, room = quoted(chosen, title), block._room(paging)
+        if len(text.encode()) > room:
+            text = text[: cut(text, 0, room - len(" […]".encode()))].rstrip() + " […]"
+        return block._header(paging) + text
 
     def _room(self, paging: Fields) -> int:
         room = self.size - len(self._header(paging).encode())
-        if room < _LEAST_ROOM:
+        if room < _MIN_ROOM:
             raise BadInput(f"maxSize {self.size} leaves no room for text.", f"Use {self.size - room + 500} or more.")
         return room
 
@@ -88,6 +115,10 @@ class Block:
             "published": self.document.published,
             "fetched": self.fetched,
         }
+
+
+def _spans(quotes: Sequence[Quote]) -> list[Span]:
+    return [(quote.passage.start, quote.passage.end) for quote in quotes]
 
 
 @lru_cache(2)

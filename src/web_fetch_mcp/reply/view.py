@@ -7,9 +7,7 @@ from ..document import Section
 from ..retrieval.excerpts import Matches, Quote
 from .block import Block
 from .outline import outline
-from .scope import Scope, scope_of
-
-__all__ = ["Scope", "scope_of", "write_view"]
+from .scope import Scope
 
 _SIZE_FOR_NO_MATCH = 4000
 _MIN_SIZE_FOR_HINT = 2000
@@ -24,16 +22,21 @@ def write_view(
 ) -> tuple[str, int]:
     """The reply, and its `next` offset (0 at the end). `matches` is None with no query."""
     block = replace(block, notes=(*block.notes, *scope.notes))
+    searched = [(scope.start, scope.end)]
     if as_outline:
+        block = block.with_page_notes([], searched)
         return _outline(block, _holding(scope.sections, matches.best if matches else ()) or scope.sections, offset)
     if matches and matches.best:
-        return replace(block, notes=(*block.notes, *matches.notes)).excerpts(matches.best, offset, matches.further)
-    text = scope.text or block.document.markdown[scope.start : scope.end]
+        block = replace(block, notes=(*block.notes, *matches.notes))
+        return block.excerpts(matches.best, offset, matches.further, searched)
     if matches:
-        return _no_match(block, scope.sections, text, offset)
-    if block.document.is_data and not offset and not scope.text and len(text) > block.size >= _MIN_SIZE_FOR_HINT:
+        return _no_match(block.with_page_notes([], searched), scope, offset)
+    if scope.text:
+        return block.part(scope.text, offset)
+    is_cut = scope.end - scope.start > block.size
+    if block.document.is_data and is_cut and not offset and block.size >= _MIN_SIZE_FOR_HINT:
         block = block.with_note(_DATA_HINT)
-    return block.part(text, offset, scope.sections if scope.is_whole else ())
+    return block.stretch(scope.start, scope.end, offset, scope.sections if scope.is_whole else ())
 
 
 def _holding(sections: Sequence[Section], quotes: Sequence[Quote]) -> list[Section]:
@@ -49,10 +52,13 @@ def _outline(block: Block, sections: Sequence[Section], offset: int) -> tuple[st
     return block.part(outline(sections), offset)
 
 
-def _no_match(block: Block, sections: Sequence[Section], text: str, offset: int) -> tuple[str, int]:
-    shown = "outline" if len(sections) > 1 else "beginning"
+def _no_match(block: Block, scope: Scope, offset: int) -> tuple[str, int]:
+    if len(scope.sections) > 1:
+        shown, text = "outline", outline(scope.sections)
+    else:
+        shown, text = "beginning", scope.text or block.document.markdown[scope.start : scope.end]
     block = block.with_note(
         f"No passage matches the query; try other words, in the page's language. Here is the {shown}."
     )
     block = replace(block, size=min(block.size, _SIZE_FOR_NO_MATCH))
-    return block.part(outline(sections) if len(sections) > 1 else text, offset)
+    return block.part(text, offset)

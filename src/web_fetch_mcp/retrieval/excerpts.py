@@ -71,14 +71,14 @@ def matches_of(ranking: Ranking, document: Document, query: str) -> Matches:
     return Matches(best, further, tuple(notes))
 
 
-def pack(best_first: Sequence[Quote], room: int, title: str) -> tuple[str, str]:
+def pack(best_first: Sequence[Quote], room: int, title: str) -> tuple[list[Quote], list[Quote]]:
     """The best quotes that fit in `room` bytes, and the others. The very best is chosen even if too long."""
     chosen: list[Quote] = []
     others: list[Quote] = []
     for quote in best_first:
         fits = not chosen or len(quoted([*chosen, quote], title).encode()) <= room
         (chosen if fits else others).append(quote)
-    return quoted(chosen, title), quoted(others, title)
+    return chosen, others
 
 
 def quoted(quotes: Sequence[Quote], title: str) -> str:

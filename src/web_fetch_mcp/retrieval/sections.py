@@ -9,6 +9,7 @@ from functools import lru_cache
 from ..document import Section
 from ..errors import BadInput
 from ..text.markdown import slug
+from ..text.pdf_pages import asked_pages, page_number, pages_in
 from ..text.wording import one_line
 
 _NUMBERING = re.compile(
@@ -21,7 +22,6 @@ _API_NAME = re.compile(r"([\w.:$]+) ?(?:<[^()]*>)?(?:\(|$)")
 _NUMBER = r"(?:(?:chapter|section|part|appendix|version|release) |[§第] ?)?\[?v?((?:[a-z]\.)?\d++(?:\.\d+)*+)"
 _ONLY_NUMBER = re.compile(rf"{_NUMBER}[.\]章节節]?")
 _LEADING_NUMBER = re.compile(rf"{_NUMBER}(?![a-z]|[-+]\w)")
-_PAGE_RANGE = re.compile(r"pages?[= ](\d{1,9}) ?[-–] ?(\d{1,9})", re.IGNORECASE)
 _LISTED = 12
 _Test = Callable[[Section], object]
 
@@ -29,8 +29,6 @@ _Test = Callable[[Section], object]
 def by_fragment(sections: Sequence[Section], fragment: str) -> Section | None:
     if pages := _page_range(sections, fragment):
         return pages
-    if page := re.search(r"(?:^|&)(page=\d+)", fragment):  # viewers add such things as `&zoom=100`
-        fragment = page[1]
     for spelling in (fragment, f"user-content-{fragment}"):
         if found := [section for section in sections if spelling in section.anchors]:
             return next((section for section in found if section.anchors[0] == spelling), found[-1])
@@ -71,17 +69,11 @@ def by_name(sections: Sequence[Section], name: str) -> Section:
 
 
 def _page_range(sections: Sequence[Section], name: str) -> Section | None:
-    """`page=30-35` of a PDF, as one section."""
-    if not (asked := _PAGE_RANGE.match(name)):
+    """`page=30` or `page=30-35` of a PDF, as one section."""
+    if not (asked := asked_pages(name)):
         return None
-    first, last = sorted(map(int, asked.groups()))
-    pages = [
-        section
-        for section in sections
-        if not section.level and section.anchors and (page := re.fullmatch(r"page=(\d+)", section.anchors[0]))
-        if first <= int(page[1]) <= last
-    ]
-    return Section(f"Pages {first}-{last}", 0, pages[0].start, pages[-1].end) if pages else None
+    pages = [page for page in pages_in(sections) if page_number(page) in asked]
+    return pages[0]._replace(end=pages[-1].end) if pages else None
 
 
 def _matches(sections: Sequence[Section], name: str) -> list[Section]:

@@ -11,7 +11,7 @@ from ..errors import Remedy, Unreadable
 from ..llm.schema import Schema, Verdict, judge, prepare
 from ..reply.frontmatter import bounded, front_matter
 from ..reply.scope import Scope, scope_of
-from ..retrieval.excerpts import pack, quote_of
+from ..retrieval.excerpts import pack, quote_of, quoted
 from ..text.wording import one_line
 from ..web.secrets import without_secrets
 from ..web.urls import as_route, parse_typed_url
@@ -42,7 +42,7 @@ class ExtractArguments(Arguments):
 async def extract(call: Call, arguments: ExtractArguments) -> Reply:
     from ..llm.client import LlmClient, TooLong
     from ..read.request import Need, Request
-    from .page_view import block_of
+    from .page_view import block_of, fetched_time
     from .scanned import with_scans
 
     services, settings = call.services, call.services.settings
@@ -72,14 +72,15 @@ async def extract(call: Call, arguments: ExtractArguments) -> Reply:
         except TooLong:
             if room == _ROOMS[-1]:
                 raise
-    notes = [*page.notes, *page.document.notes, *scope.notes]
+    in_scope = [(scope.start, scope.end)]
+    notes = [*block_of(page, page.document, 0).with_page_notes(in_scope).notes, *page.document.notes, *scope.notes]
     if not is_whole:
         notes.append("The model saw only the most relevant passages, so lists may be incomplete.")
     if verdict.unfound:
         notes.append(
             f"These strings do not occur on the page, and may be made up: {one_line(', '.join(verdict.unfound), 600)}."
         )
-    fetched = block_of(page, page.document, 0).fetched
+    fetched = fetched_time(page)
     header = front_matter({"url": page.url, "fetched": fetched, "note": " ".join(notes)}) if notes or fetched else ""
     return Reply(header + json.dumps(verdict.value, ensure_ascii=False, separators=(",", ":")))
 
@@ -100,7 +101,8 @@ async def _relevant_text(call: Call, page: "Page", scope: Scope, query: str, roo
     ranking = await call.services.derived.ranking(page, document, query, scope)
     # The opening says what the page is about, and fills what the matches leave.
     best = dict.fromkeys([*ranking.opening[:1], *(passage for _, passage in ranking.best), *ranking.opening])
-    return header + pack([quote_of(passage, document.markdown) for passage in best], room, document.title)[0], False
+    chosen, _ = pack([quote_of(passage, document.markdown) for passage in best], room, document.title)
+    return header + quoted(chosen, document.title), False
 
 
 async def _ask(call: Call, model: "LlmClient", schema: Schema, text: str, prompt: str | None) -> Verdict:

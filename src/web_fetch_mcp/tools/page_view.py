@@ -9,12 +9,13 @@ from ..errors import BadInput
 from ..page import Page
 from ..read.request import Need, Request
 from ..reply.block import Block
-from ..reply.view import Scope, scope_of, write_view
+from ..reply.scope import Scope, scope_of
+from ..reply.view import write_view
 from ..retrieval.excerpts import Matches, matches_of
 from ..services import Services
 from ..web.variants import Variant
 from .arguments import Mode
-from .scanned import with_scans
+from .scanned import advice_on_scans, with_scans
 
 _RECENT_SECONDS = 60
 _FROM_FULL_TEXT = (
@@ -70,9 +71,13 @@ class PageView:
 
 
 def block_of(page: Page, document: Document, size: int) -> Block:
+    return Block(page.url, document, size, page.notes, fetched_time(page), advice_on_scans(page))
+
+
+def fetched_time(page: Page) -> str:
+    """Empty for a copy that is new."""
     is_old = page.age > _RECENT_SECONDS
-    fetched = f"{datetime.fromtimestamp(page.fetched, UTC):%Y-%m-%dT%H:%M:%SZ}" if is_old else ""
-    return Block(page.url, document, size, page.notes, fetched)
+    return f"{datetime.fromtimestamp(page.fetched, UTC):%Y-%m-%dT%H:%M:%SZ}" if is_old else ""
 
 
 async def view_page(services: Services, request: Request, selection: Selection) -> PageView:

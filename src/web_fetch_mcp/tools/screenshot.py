@@ -1,6 +1,5 @@
 """`mode: screenshot`: a screenful of a web page, or a page of a PDF."""
 
-import re
 from dataclasses import dataclass, replace
 
 from ..convert.formats import convert
@@ -12,10 +11,9 @@ from ..read.request import Request
 from ..reply.frontmatter import front_matter
 from ..reply.scope import scope_of
 from ..services import Services
+from ..text.pdf_pages import asked_pages, pages_in
 from ..text.wording import one_line
-from .page_view import Selection, block_of
-
-_PAGE_FRAGMENT = re.compile(r"(?:^|&)page=(\d{1,9})")
+from .page_view import Selection, fetched_time
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +35,7 @@ class ScreenshotView:
             {
                 "url": self.page.url,
                 "title": one_line(self.page.document.title),
-                "fetched": block_of(self.page, Document(""), size).fetched,
+                "fetched": fetched_time(self.page),
                 "length": self.count if self.count > 1 else None,
                 "next": self.offset + 1 if self.offset + 1 < self.count else None,
                 "note": " ".join((*self.notes, *self.page.notes)),
@@ -49,7 +47,7 @@ async def view_screenshot(services: Services, request: Request, selection: Selec
     request = replace(request, need="file", accepts_scans=True)
     as_file = replace(request, use_browser=False, clicks=())
     # A PDF needs no browser, and only a download tells for sure what the URL leads to.
-    is_likely_a_file = request.url.path.lower().endswith(".pdf") or _PAGE_FRAGMENT.search(request.url.fragment)
+    is_likely_a_file = request.url.path.lower().endswith(".pdf") or asked_pages(request.url.fragment)
     if is_likely_a_file or not services.has_browser:
         page = await services.reader.read(as_file, view=(selection, request.url.fragment))
         if page.kind != "html":
@@ -85,10 +83,10 @@ async def _of_file(services: Services, page: Page, request: Request, selection: 
 
 
 def _first_page(document: Document, section: str | None, fragment: str) -> tuple[int, tuple[str, ...]]:
-    if not section and (asked := _PAGE_FRAGMENT.search(fragment)):
-        return int(asked[1]), ()
+    if not section and (asked := asked_pages(fragment)):
+        return asked.start, ()
     scope = scope_of(document, section, fragment)
-    return max(1, sum(not part.level and part.start <= scope.start for part in document.sections)), scope.notes
+    return max(1, sum(page.start <= scope.start for page in pages_in(document.sections))), scope.notes
 
 
 def _page_picture(body: bytes, number: int) -> tuple[Picture, int]:

@@ -80,15 +80,14 @@ async def _writer(call: Call, page: "Page", query: str) -> Callable[[int], str]:
     def write(size: int) -> str:
         block = block_of(page, document, size)
         if len(text[: _SHORT_PAGE + 1].encode()) <= _SHORT_PAGE:
-            whole, following = block.part(text)
+            whole, following = block.stretch(0, len(text))
             if not following:
                 return whole
         if quotes:
             return block.best_excerpts(quotes)
         block = block_of(page, document, min(size, _OPENING))
-        return block.with_note("No passage matches the query, so this is the opening.").part(
-            text, 0, document.sections
-        )[0]
+        block = block.with_note("No passage matches the query, so this is the opening.")
+        return block.stretch(0, len(text), sections=document.sections)[0]
 
     return write
 

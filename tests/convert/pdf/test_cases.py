@@ -7,6 +7,7 @@ import pytest
 
 from web_fetch_mcp.convert.pdf import read_pdf
 from web_fetch_mcp.retrieval.sections import by_name
+from web_fetch_mcp.text.pdf_pages import page_notes
 
 
 def read(name):
@@ -45,7 +46,7 @@ def test_a_header_row_on_each_page_stays():
 def test_hidden_text_goes_with_a_note():
     document = read("pdf-hidden-text")
     assert document.markdown == "[Page 1]\n\nTighten both screws by hand.\n\n"
-    assert document.notes == ("Text that cannot be seen on page 1 is left out.",)
+    assert page_notes(document.sections) == ["Text that cannot be seen on page 1 is left out."]
 
 
 def test_a_papers_numbered_heading_is_a_section():

@@ -17,12 +17,17 @@ from web_fetch_mcp.convert.pdf import (
 )
 from web_fetch_mcp.errors import BadInput, Unreadable
 from web_fetch_mcp.retrieval.sections import by_fragment, by_name
+from web_fetch_mcp.text.pdf_pages import page_notes, pages_in
 
 WIRING, PRIMING = ("Wiring", "Connect the float switch."), ("Priming", "先给泵体灌满水。")
 
 
 def text_of(document, section):
     return document.markdown[section.start : section.end]
+
+
+def notes_of(document):
+    return page_notes(pages_in(document.sections))
 
 
 def test_pages_and_sections_through_the_server(server, site):
@@ -77,7 +82,7 @@ def test_a_page_of_500000_glyphs_is_cut_with_a_note():
         sheet.text(10, 830 - 5.9 * row, f"pump {row:04} " * 50, size=5)
     document = read_pdf(sheet.body())
     assert len(document.markdown) < 110_000
-    assert "page 1 is cut short: a page is read up to 100,000 characters" in document.notes[0]
+    assert notes_of(document) == ["The text of page 1 is past the limit for one page, and is cut short."]
 
 
 @pytest.mark.parametrize(("limit", "value"), [("MAX_PAGES", 2), ("MAX_SPANS", 3)])
@@ -96,13 +101,13 @@ def test_some_pages_alone():
 def test_recognised_text_takes_the_place_of_a_scan():
     document = read_pdf(pdf([WIRING, None, None, PRIMING, None]))
     assert list(document.scanned_pages) == [2, 3, 5]
-    assert document.notes == ("Scans or pictures, whose text is not read: pages 2-3, 5.",)
+    assert notes_of(document)[0] == "Scans or pictures, whose text is not read: pages 2-3, 5."
     filled = with_recognised(document, {3: "Use thick cable."})
     assert text_of(filled, by_fragment(filled.sections, "page=3")) == "[Page 3: OCR]\n\nUse thick cable.\n\n"
     assert "thick cable" in text_of(filled, by_name(filled.sections, "Wiring"))
     assert text_of(filled, by_name(filled.sections, "Priming")).startswith("# Priming")
-    assert "page 3 comes from OCR" in filled.notes[0]
-    assert "pages 2, 5. To read on, call web_fetch with `#page=5`" in filled.notes[1]
+    assert "page 3 comes from OCR" in notes_of(filled)[0]
+    assert "pages 2, 5. To read on, call web_fetch with `#page=2`" in " ".join(notes_of(filled))
 
 
 def test_a_file_of_scans_hands_over_its_pages():
@@ -111,7 +116,7 @@ def test_a_file_of_scans_hands_over_its_pages():
     filled = with_recognised(pickle.loads(pickle.dumps(caught.value)).document, {1: "# Wiring\n\nText.", 2: ""})
     assert filled.markdown == "[Page 1: OCR]\n\n# Wiring\n\nText.\n\n[Page 2: OCR]\n\n"
     assert [section.title for section in filled.sections] == ["Page 1", "Wiring", "Page 2"]
-    assert len(filled.notes) == 1
+    assert len(notes_of(filled)) == 1
 
 
 def test_a_scan_with_a_stamp_still_needs_ocr():
@@ -132,7 +137,7 @@ def test_a_picture_of_a_page():
 
 def test_only_the_pages_around_a_part_are_read():
     body = pdf([(f"Step {number}", "Turn the screw.") for number in range(1, 61)])
-    for name, fragment in ((None, "page=30"), ("step 30", "")):
+    for name, fragment in ((None, "page=30"), ("step 30", ""), ("pages 30-31", "")):
         text = read_part(body, name, fragment).markdown
         assert ("Step 30" in text, "Step 40" in text) == (True, False)
     assert [read_part(body, *part) for part in (("Wiring", ""), (None, "page=61"), (None, "top"))] == [None] * 3
@@ -144,5 +149,5 @@ def test_a_figure_gets_a_note_and_a_logo_or_a_banner_does_not():
         sheet.text(60, 200, f"A picture {width} points wide.")
         sheet.drawInlineImage(Image.effect_noise((20, 20), 60), 0, 100, width, height)
         sheet.showPage()
-    (note,) = read_pdf(sheet.body()).notes
+    (note,) = notes_of(read_pdf(sheet.body()))
     assert note.startswith("Pictures on page 2 are not read; web_fetch with `mode: screenshot` and `#page=2`")

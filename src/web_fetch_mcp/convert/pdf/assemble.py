@@ -4,8 +4,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from ...document import SCAN_ANCHOR, Section
+from ...document import Section
 from ...text.markdown import closed, slug
+from ...text.pdf_pages import Flag, page_section
 from ...text.wording import one_line
 from .layout import Block
 from .model import Bookmark, Page
@@ -30,8 +31,7 @@ def write(
         text, offsets = page_markdown(own)
         parts.append(f"{mark}{text}\n\n" if text else mark)
         end = start + len(parts[-1])
-        anchors = (f"page={page.number}", *([f"{SCAN_ANCHOR}{page.number}"] if page.needs_ocr else []))
-        page_sections.append(Section(f"Page {page.number}", 0, start, end, anchors))
+        page_sections.append(page_section(page.number, start, end, _flags(page)))
         placed = [(block, start + len(mark) + offset) for block, offset in zip(own, offsets, strict=True)]
         found = {block.bookmark for block in own}
         for bookmark in by_page[page.number]:
@@ -73,16 +73,22 @@ def in_order(sections: Iterable[Section]) -> tuple[Section, ...]:
     return tuple(sorted(sections, key=lambda section: (section.start, section.level)))
 
 
-def page_list(numbers: Sequence[int]) -> str:
-    """Such as `page 2`, or `pages 2-5, 9`."""
-    runs: list[list[int]] = []
-    for number in numbers:
-        if runs and runs[-1][-1] == number - 1:
-            runs[-1][1:] = [number]
-        else:
-            runs.append([number])
-    listed = ", ".join("-".join(map(str, run)) for run in runs[:12]) + (", …" if len(runs) > 12 else "")
-    return f"page {listed}" if len(numbers) == 1 else f"pages {listed}"
+def _flags(page: Page) -> list[Flag]:
+    has_own_text = not (page.needs_ocr or page.is_recognised)
+    applies: dict[Flag, bool] = {
+        "picture": page.has_large_picture and has_own_text,
+        "links": _has_unwritten_address(page),
+        "hidden": page.has_hidden_text,
+        "damaged": page.is_damaged,
+        "cut": page.is_cut,
+        "scan": page.needs_ocr,
+    }
+    return [flag for flag in applies if applies[flag]]
+
+
+def _has_unwritten_address(page: Page) -> bool:
+    text = "".join(span.text for span in page.spans) if page.addresses else ""
+    return any(address.partition("//")[2].rstrip("/") not in text for address in page.addresses)
 
 
 def _section(title: str, level: int, start: int, bookmark: Bookmark | None = None) -> Section:

@@ -1,6 +1,7 @@
 """The links of a PDF, with their labels."""
 
 from ...document import Document
+from ...text.pdf_pages import page_number, pages_in
 from ...text.wording import one_line
 from .extract import PdfFile
 
@@ -9,8 +10,8 @@ def read_links(body: bytes, content: Document) -> list[tuple[str, str]]:
     """Labels and addresses, for the pages that `content` has."""
     found = []
     with PdfFile(body) as file:
-        for page in (section for section in content.sections if not section.level):
-            links = file.links(int(page.anchors[0].removeprefix("page=")))
+        for page in pages_in(content.sections):
+            links = file.links(page_number(page))
             shown = "".join(content.markdown[page.start : page.end].split()) if links else ""
             for label, address in links:
                 letters = "".join(label.split())

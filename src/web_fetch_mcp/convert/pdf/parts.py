@@ -4,6 +4,7 @@ from ...document import Document, Section
 from ...errors import BadInput, Unreadable
 from ...retrieval.sections import by_fragment, by_name
 from ...text.markdown import closed
+from ...text.pdf_pages import asked_pages, page_section
 from .extract import PdfFile
 from .reader import MAX_PAGES, read_pdf
 
@@ -16,8 +17,10 @@ def read_part(body: bytes, name: str | None, fragment: str) -> Document | None:
     with PdfFile(body) as file:
         count, bookmarks = file.page_count, sorted(file.bookmarks(), key=lambda bookmark: bookmark.page)
     # These sections count pages from 0, and each ends on the page where the next begins.
-    pages = [Section("", 0, index, index, (f"page={index + 1}",)) for index in range(min(count, MAX_PAGES))]
+    pages = [page_section(index + 1, index, index) for index in range(min(count, MAX_PAGES))]
     headings = closed((Section(each.title, each.level, each.page, 0) for each in bookmarks), count)
+    if name and asked_pages(name.removeprefix("#")):
+        fragment, name = name.removeprefix("#"), None
     try:
         if not (wanted := by_name(headings, name) if name else by_fragment(pages, fragment)):
             return None

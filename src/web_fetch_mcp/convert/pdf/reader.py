@@ -6,11 +6,11 @@ from ...document import Document, Picture
 from ...errors import Unreadable
 from ...text.wording import counted
 from ..image import as_picture
-from .assemble import page_list, write
-from .extract import MAX_GLYPHS, MAX_TEXT_OBJECTS, PdfFile, damaged
+from .assemble import write
+from .extract import PdfFile, damaged
 from .layout import lay_out
 from .model import Page
-from .scans import ScannedPdf, scans_note
+from .scans import ScannedPdf
 
 MAX_PAGES = 3000
 MAX_SPANS = 1_000_000  # of one conversion, which bounds its time and memory
@@ -25,7 +25,7 @@ def read_pdf(body: bytes, *, full: bool = False, pages: range | None = None) -> 
             file.check(pages.start)
             wanted = wanted[pages.start - 1 : pages.stop - 1]
         read = list(_within_limits(file, wanted))
-        notes = [*_file_notes(file), *_page_notes(read)]
+        notes = list(_file_notes(file))
         bookmarks, title, author = file.bookmarks(), file.stated("Title"), file.stated("Author")
     layout = lay_out(read, bookmarks, full=full)
     markdown, sections = write(read, layout.pages, bookmarks)
@@ -33,8 +33,6 @@ def read_pdf(body: bytes, *, full: bool = False, pages: range | None = None) -> 
         notes.append(f"Only the first {len(read)} of {len(wanted)} pages were read.")
     if layout.lacks_headers:
         notes.append("Repeated page headers and footers are left out; web_fetch with `mode: full` has them.")
-    if any(_has_unwritten_address(page) for page in read):
-        notes.append("The addresses behind links are left out; web_fetch with `mode: links` has them.")
     document = Document(markdown, title, author, sections=sections, notes=tuple(notes))
     if any(layout.pages):
         return document
@@ -63,31 +61,8 @@ def _within_limits(file: PdfFile, numbers: range) -> Iterator[Page]:
             return
 
 
-def _has_unwritten_address(page: Page) -> bool:
-    text = "".join(span.text for span in page.spans) if page.addresses else ""
-    return any(address.partition("//")[2].rstrip("/") not in text for address in page.addresses)
-
-
 def _file_notes(file: PdfFile) -> Iterator[str]:
     if file.is_xfa_form:
         yield "This is an XFA form, whose real content only Adobe Reader shows."
     if file.attachment_count:
         yield f"The PDF has {counted(file.attachment_count, 'attached file')}, not read."
-
-
-def _page_notes(pages: list[Page]) -> Iterator[str]:
-    if scans := [page.number for page in pages if page.needs_ocr]:
-        yield scans_note(scans)
-    with_own_text = (page for page in pages if not (page.needs_ocr or page.is_recognised))
-    if pictured := [page.number for page in with_own_text if page.has_large_picture]:
-        yield (
-            f"Pictures on {page_list(pictured)} are not read; web_fetch with `mode: screenshot` and "
-            f"`#page={pictured[0]}` after the URL shows a page."
-        )
-    if broken := [page.number for page in pages if page.is_damaged]:
-        yield f"Damaged, and not read: {page_list(broken)}."
-    if cut := [page.number for page in pages if page.is_cut]:
-        limit = f"{MAX_GLYPHS:,} characters in {MAX_TEXT_OBJECTS:,} pieces"
-        yield f"The text of {page_list(cut)} is cut short: a page is read up to {limit}."
-    if hidden := [page.number for page in pages if page.has_hidden_text]:
-        yield f"Text that cannot be seen on {page_list(hidden)} is left out."

@@ -8,9 +8,8 @@ from itertools import accumulate
 from ...document import Document
 from ...errors import Unreadable
 from ...text.markdown import heading_sections
-from .assemble import in_order, page_list
-
-_SCANS_NOTE = "Scans or pictures, whose text is not read:"
+from ...text.pdf_pages import as_recognised
+from .assemble import in_order
 
 
 class ScannedPdf(Unreadable):
@@ -21,15 +20,10 @@ class ScannedPdf(Unreadable):
         self.document = document
 
 
-def scans_note(numbers: list[int]) -> str:
-    return f"{_SCANS_NOTE} {page_list(numbers)}."
-
-
 def with_recognised(document: Document, texts: Mapping[int, str]) -> Document:
     """`document` is one that `read_pdf` gave. Each text replaces its page, so the offsets after it move."""
     scans = document.scanned_pages
     done = [number for number in scans if number in texts]
-    unread = [number for number in scans if number not in texts]
     pages = [scans[number] for number in done]
     new_texts = [f"[Page {number}: OCR]\n\n{texts[number]}".rstrip() + "\n\n" for number in done]
     ends = [page.end for page in pages]
@@ -39,7 +33,10 @@ def with_recognised(document: Document, texts: Mapping[int, str]) -> Document:
         before = bisect_right(ends, offset)
         return (min(offset, pages[before].start) if before < len(pages) else offset) + growth[before]
 
-    sections = [section._replace(start=moved(section.start), end=moved(section.end)) for section in document.sections]
+    recognised = {page: as_recognised(page) for page in pages}
+    sections = [
+        recognised.get(old, old)._replace(start=moved(old.start), end=moved(old.end)) for old in document.sections
+    ]
     pieces: list[str] = []
     copied = 0
     for page, text in zip(pages, new_texts, strict=True):
@@ -48,10 +45,4 @@ def with_recognised(document: Document, texts: Mapping[int, str]) -> Document:
     markdown = "".join(pieces) + document.markdown[copied:]
     if not any(section.level for section in sections):
         sections += heading_sections(markdown)
-    notes = [note for note in document.notes if not note.startswith(_SCANS_NOTE)]
-    if done:
-        notes.append(f"The text of {page_list(done)} comes from OCR, which can misread letters and digits.")
-    if unread:
-        following = next((number for number in unread if number > max(done, default=0)), unread[0])
-        notes.append(f"{scans_note(unread)} To read on, call web_fetch with `#page={following}` after the URL.")
-    return replace(document, markdown=markdown, sections=in_order(sections), notes=tuple(notes))
+    return replace(document, markdown=markdown, sections=in_order(sections))
