@@ -17,7 +17,7 @@ from web_fetch_mcp.retrieval.excerpts import relevant_quotes
 from web_fetch_mcp.retrieval.passages import split_passages
 from web_fetch_mcp.retrieval.ranking import rank
 from web_fetch_mcp.retrieval.sections import by_fragment, by_name
-from web_fetch_mcp.text.markdown import FENCED_CODE
+from web_fetch_mcp.text.markdown import FENCED_CODE, prose_spans
 from web_fetch_mcp.text.wording import one_line
 
 URL = "https://example.org/"
@@ -113,3 +113,9 @@ def test_a_cut_avoids_code_and_leaves_no_heading_behind():
     text = "An opening paragraph that is long enough.\n\n## Code\n\n```\na\n\nb\n\nc\n```\n\nThe end."
     assert text[cut(text, 0, text.index("c\n```")) :].startswith("## Code")
     assert FENCED_CODE.search("````md\n```\ninner\n```\n````\nafter")[0].endswith("```\n````")
+
+
+@given(texts)
+def test_the_fast_search_for_fences_finds_what_the_pattern_does(text):
+    edges = [edge for span in prose_spans(text) for edge in span]
+    assert edges[1:-1] == [edge for code in FENCED_CODE.finditer(text) for edge in code.span()]

@@ -6,6 +6,7 @@ import pytest
 from web_fetch_mcp.convert.data import read_data
 from web_fetch_mcp.document import Document
 from web_fetch_mcp.retrieval.excerpts import matches_of, quoted, relevant_quotes
+from web_fetch_mcp.retrieval.passages import split_passages
 from web_fetch_mcp.retrieval.ranking import rank
 
 RECORDS = {"meta": {}, "items": [{"id": number, "name": f"pump {number}"} for number in range(3000)]}
@@ -85,3 +86,17 @@ def test_the_answer_comes_before_the_table_of_contents(entry):
     contents = "\n".join(entry.format(n=n, title=title) for n, title in enumerate(titles))
     answer = "Give the pump a static address in its menu. " + "Then wait for the light to turn green. " * 14
     assert excerpt(Document(f"{contents}\n{contents}\n\n{answer}\n"), "static address")[1] == answer.strip()
+
+
+def test_a_line_that_ends_in_a_colon_keeps_its_code():
+    code = "```\n" + "Address=192.168.0.15/24\n" * 9 + "```"
+    introduction = "Some words come first. " * 20 + "A static network looks like this:"
+    assert excerpt(Document(f"{introduction}\n\n{code}\n"), "static")[1].endswith(code)
+
+
+@pytest.mark.parametrize("sentence", ["Version 3.5 of the pump is quiet. ", "这台水泵运行时很安静。"])
+def test_a_long_paragraph_is_divided_between_sentences(sentence):
+    text = sentence * 200
+    pieces = [text[passage.start : passage.end] for passage in split_passages(Document(text))]
+    assert {piece.replace(sentence.strip(), "").strip() for piece in pieces} == {""}
+    assert max(len(piece.encode()) for piece in pieces) <= 600

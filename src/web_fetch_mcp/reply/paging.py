@@ -1,6 +1,9 @@
 """Where to cut a text so that a part fits its reply."""
 
 import re
+from bisect import bisect_right
+from functools import lru_cache
+from operator import itemgetter
 
 from ..text.markdown import prose_spans
 
@@ -15,9 +18,10 @@ def cut(text: str, start: int, room: int) -> int:
         return len(text)
     # Going back to a block's start must not waste most of the reply.
     earliest = start + len(window) // 4
-    for prose_start, prose_end in reversed(list(prose_spans(text[:end]))):
+    spans = _prose_spans(text, 1 << end.bit_length())
+    for prose_start, prose_end in reversed(spans[: bisect_right(spans, end, key=itemgetter(0))]):
         for gap in ("\n\n", "\n\r\n"):
-            if (found := text.rfind(gap, max(prose_start, earliest), prose_end)) >= 0:
+            if (found := text.rfind(gap, max(prose_start, earliest), min(prose_end, end))) >= 0:
                 after = found + len(gap)
                 heading = _TRAILING_HEADINGS.search(text, max(earliest, after - 500), after)
                 return heading.start() if heading and heading.start() > start else after
@@ -27,3 +31,9 @@ def cut(text: str, start: int, room: int) -> int:
         if (found := text.rfind(gap, earliest, end)) >= 0:
             return found + len(gap)
     return end
+
+
+@lru_cache(2)
+def _prose_spans(text: str, end: int) -> list[tuple[int, int]]:
+    """`end` is rounded up by the caller, so that the next parts of the text need no new scan."""
+    return list(prose_spans(text[:end]))

@@ -12,7 +12,7 @@ from .passages import Passage
 from .ranking import Ranking
 from .terms import query_terms
 
-_RELEVANT_SHARE, _STRICTEST_SHARE = 0.35, 0.85  # of the best passage's score
+_MIN_RELEVANT_SHARE, _MAX_RELEVANT_SHARE = 0.35, 0.85  # of the best passage's score
 _ENOUGH_BYTES = 2000
 _MAX_PASSAGES = 12
 _MAX_RECORD_PASSAGES = 30
@@ -42,7 +42,8 @@ def relevant_quotes(ranking: Ranking, document: Document) -> list[Quote]:
     size = 0
     for score, passage in ranked:
         # The more there is to read already, the better another passage has to be.
-        if score < ranked[0][0] * min(_STRICTEST_SHARE, _RELEVANT_SHARE * max(1, size / _ENOUGH_BYTES)):
+        needed_share = min(_MAX_RELEVANT_SHARE, _MIN_RELEVANT_SHARE * max(1, size / _ENOUGH_BYTES))
+        if score < needed_share * ranked[0][0]:
             break
         quotes.append(quote_of(passage, document.markdown))
         size += len(quotes[-1].text.encode())

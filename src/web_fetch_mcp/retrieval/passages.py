@@ -13,12 +13,15 @@ from .data.value import NoStructure, parse
 from .lines import LINE_RANGE, header_record, line_label, records, with_line_feeds
 
 _TARGET_BYTES = 600  # smaller blocks are joined up to this
+_SHORT_LENGTH = 160  # a piece below this cannot stand alone
 _MAX_PROSE_SIZE = 1100
 _MAX_CODE_SIZE = 8000
 _BLOCK = re.compile(r"^[^\S\n]*+\S.*+(?:\n[^\S\n]*+\S.*+)*+", re.M)
 _TABLE_HEAD = re.compile(r"^ *\|.*\n *\|[-:| ]+\|\r?\n", re.M)
 _LINE = re.compile(r".++")
-_SENTENCE = re.compile(r"\S.{0,350}?(?:[.!?;](?=\s)|[。！？；][”」）]?|$)|\S.{0,350}(?=\s)|\S.{0,350}")
+_NOT_SPACE = re.compile(r"\S")
+# The longest text that ends a sentence, or else a word. An ASCII stop counts only before a space.
+_WHOLE_SENTENCES = re.compile(r".*[.!?;。！？；](?:(?<![!-~])[”」）]?|(?=\s))|.*\S(?=\s)|.+")
 
 
 class Passage(NamedTuple):
@@ -45,11 +48,7 @@ class Passage(NamedTuple):
         return () if self.lines else self.path
 
 
-class _Piece(NamedTuple):
-    start: int
-    end: int
-    lead: str = ""
-    tail: str = ""
+_Piece = tuple[int, int, str, str]  # start, end, lead and tail, as in Passage. A plain tuple is much faster to make
 
 
 def split_passages(document: Document) -> list[Passage]:
@@ -74,9 +73,11 @@ def _value_passages(document: Document) -> Iterator[Passage]:
             for (start, _, path), end in zip(spans, ends, strict=True)
         ]
     for start, end, path in spans:
-        is_whole = end - start <= _MAX_CODE_SIZE
-        for piece in [_Piece(start, end)] if is_whole else _joined(text, _line_pieces(text, start, end)):
-            yield Passage(piece.start, piece.end, (path,) if path else ())
+        keys = (path,) if path else ()
+        if end - start <= _MAX_CODE_SIZE:
+            yield Passage(start, end, keys)
+        else:
+            yield from (Passage(first, last, keys) for first, last, *_ in _joined(text, _line_pieces(text, start, end)))
 
 
 def _with_line_numbers(text: str, pieces: Iterator[_Piece]) -> Iterator[Passage]:
@@ -88,33 +89,34 @@ def _with_line_numbers(text: str, pieces: Iterator[_Piece]) -> Iterator[Passage]
 
 def _csv_pieces(text: str) -> Iterator[_Piece]:
     header_start, header_end = header_record(text)
-    header = f"{text[header_start:header_end].rstrip(chr(13))}\n" if header_end - header_start <= _MAX_CODE_SIZE else ""
+    header = text[header_start:header_end].rstrip("\r") + "\n" if header_end - header_start <= _MAX_CODE_SIZE else ""
     for start, end in records(text):
         lead = header if start >= header_end else ""
         if end - start <= _MAX_CODE_SIZE:
-            yield _Piece(start, end, lead)
+            yield start, end, lead, ""
         else:
-            yield from (piece._replace(lead=lead) for piece in _line_pieces(text, start, end))
+            yield from _line_pieces(text, start, end, lead=lead)
 
 
 def _section_passages(document: Document) -> list[Passage]:
-    """None crosses the start or the end of a section."""
+    """No passage crosses the start or the end of a section."""
     text = document.markdown
     edges = sorted({len(text), *(edge for section in document.sections for edge in (section.start, section.end))})
     upcoming = iter(document.sections)
     following = next(upcoming, None)
-    ancestors: list[Section] = []
+    ancestors: list[tuple[int, str]] = []  # the end and the name of each
     passages: list[Passage] = []
     start = 0
     for end in edges:
         while following and following.start <= start:
-            ancestors.append(following)
+            place = len(ancestors) if following.level else 0  # a PDF's page comes before the headings
+            ancestors.insert(place, (following.end, _name(following)))
             following = next(upcoming, None)
-        ancestors = [section for section in ancestors if section.end > start]
-        path = tuple(_name(section) for section in sorted(ancestors, key=lambda held: held.level > 0))
+        ancestors = [ancestor for ancestor in ancestors if ancestor[0] > start]
+        path = tuple([name for _, name in ancestors])
         own_text = text[start:end]
-        for piece in _joined(own_text, _pieces(own_text)):
-            passages.append(Passage(start + piece.start, start + piece.end, path, piece.lead, piece.tail))
+        for first, last, lead, tail in _joined(own_text, _pieces(own_text)):
+            passages.append(Passage(start + first, start + last, path, lead, tail))
         start = end
     return passages
 
@@ -125,19 +127,26 @@ def _name(section: Section) -> str:
 
 
 def _joined(text: str, pieces: Iterator[_Piece]) -> Iterator[_Piece]:
+    """Joins neighbours up to the target size."""
     held, held_size = None, 0
     for piece in pieces:
-        size = _size(text, piece.start, piece.end)
-        # A heading, or the line that introduces a block, stays with what follows it.
-        introduces = held is not None and held_size < 160 and not piece.lead
+        start, end, lead, tail = piece
+        size = _size(text, start, end)
+        # A heading, or a line that introduces a block, stays with what follows it.
+        introduces = held and not lead and (held_size < _SHORT_LENGTH or _ends_in_colon(text, held[1], held_size))
         if held and (held_size + size <= _TARGET_BYTES or introduces):
-            held, held_size = _Piece(held.start, piece.end, held.lead, piece.tail), held_size + size + 2
+            held, held_size = (held[0], end, held[2], tail), held_size + size + 2
         else:
             if held:
                 yield held
             held, held_size = piece, size
     if held:
         yield held
+
+
+def _ends_in_colon(text: str, end: int, size: int) -> bool:
+    """The size is checked too, or a long series of such lines would become one passage."""
+    return size <= _TARGET_BYTES and text[end - 1] in ":："
 
 
 def _pieces(text: str) -> Iterator[_Piece]:
@@ -150,41 +159,58 @@ def _pieces(text: str) -> Iterator[_Piece]:
 
 
 def _block_pieces(text: str, start: int, end: int) -> Iterator[_Piece]:
-    for block in _BLOCK.finditer(text, start, end):
-        yield from _prose_pieces(text, *block.span())
+    while block := _BLOCK.search(text, start, end):
+        first, last = block.span()
+        if last - first < _SHORT_LENGTH:  # tiny blocks are taken several at a time, since a page may have a million
+            last = max(last, text.rfind("\n\n", last, min(end, first + _SHORT_LENGTH)))
+        if _size(text, first, last) <= _MAX_PROSE_SIZE:
+            yield first, last, "", ""
+        else:
+            yield from _long_block_pieces(text, first, last)
+        start = last
 
 
 def _code_pieces(text: str, start: int, end: int) -> Iterator[_Piece]:
-    first_line_end = text.find("\n", start, end) + 1
     if end - start <= _MAX_CODE_SIZE:
-        yield _Piece(start, end)
+        yield start, end, "", ""
         return
-    opening = text[start:first_line_end][:100]
+    opening = text[start : text.find("\n", start, end) + 1][:100]
     closing = "\n" + re.sub(r"[^`~]", "", opening)
-    for piece in _line_pieces(text, start, end):
-        yield piece._replace(lead=opening if piece.start > start else "", tail=closing if piece.end < end else "")
+    for first, last, *_ in _line_pieces(text, start, end):
+        yield first, last, opening if first > start else "", closing if last < end else ""
 
 
-def _prose_pieces(text: str, start: int, end: int) -> Iterator[_Piece]:
-    if _size(text, start, end) <= _MAX_PROSE_SIZE:
-        yield _Piece(start, end)
-    elif head := _TABLE_HEAD.search(text, start, end):
-        yield from _line_pieces(text, start, head.start())
-        lead = head[0] if len(head[0]) <= _MAX_PROSE_SIZE else ""
-        rows = _line_pieces(text, head.end(), end, _MAX_CODE_SIZE)
-        yield _Piece(head.start(), next(rows, _Piece(end, end)).end)
-        yield from (row._replace(lead=lead) for row in rows)
-    else:
+def _long_block_pieces(text: str, start: int, end: int) -> Iterator[_Piece]:
+    head = _TABLE_HEAD.search(text, start, end) if text.find("|", start, end) >= 0 else None
+    if not head:
         yield from _line_pieces(text, start, end)
+        return
+    yield from _line_pieces(text, start, head.start())
+    lead = head[0] if len(head[0]) <= _MAX_PROSE_SIZE else ""
+    rows = _line_pieces(text, head.end(), end, _MAX_CODE_SIZE, lead)
+    first_row = next(rows, None)
+    yield head.start(), first_row[1] if first_row else end, "", ""
+    yield from rows
 
 
-def _line_pieces(text: str, start: int, end: int, longest: int = _MAX_PROSE_SIZE) -> Iterator[_Piece]:
+def _line_pieces(text: str, start: int, end: int, max_size: int = _MAX_PROSE_SIZE, lead: str = "") -> Iterator[_Piece]:
     for line in _LINE.finditer(text, start, end):
-        if _size(text, *line.span()) <= longest:
-            yield _Piece(*line.span())
+        first, last = line.span()
+        if (size := _size(text, first, last)) <= max_size:
+            yield first, last, lead, ""
         else:
-            yield from (_Piece(*sentence.span()) for sentence in _SENTENCE.finditer(text, *line.span()))
+            yield from _sentence_pieces(text, first, last, _TARGET_BYTES * (last - first) // size, lead)
+
+
+def _sentence_pieces(text: str, start: int, end: int, max_length: int, lead: str) -> Iterator[_Piece]:
+    """Divides one long line."""
+    while letter := _NOT_SPACE.search(text, start, end):
+        first = letter.start()
+        sentences = _WHOLE_SENTENCES.match(text, first, first + max_length) if first + max_length < end else None
+        start = sentences.end() if sentences else end
+        yield first, start, lead, ""
 
 
 def _size(text: str, start: int, end: int) -> int:
-    return len(text[start:end].encode())
+    """In bytes."""
+    return end - start if text.isascii() else len(text[start:end].encode())

@@ -6,11 +6,11 @@ from itertools import islice
 
 import Stemmer
 
+from ..text.cjk import CJK_LETTERS
 from ..text.markdown import LINK_TARGET
 
-_CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
-_CJK_RUN = re.compile(f"[{_CJK}]+")
-_LETTER = rf"(?:[^\W{_CJK}]|[\u0300-\u036f\u0900-\u0e7f])"  # with the vowel signs that \w leaves out
+_CJK_RUN = re.compile(f"[{CJK_LETTERS}]+")
+_LETTER = rf"(?:[^\W{CJK_LETTERS}]|[\u0300-\u036f\u0900-\u0e7f])"  # with the vowel signs that \w leaves out
 _TOKEN = re.compile(
     rf"(?P<name>(?:(?<![\w-])--?)?{_LETTER}++(?:(?:[.-]|::){_LETTER}++)*+(?:\+\+|#)?)|[-+<>=!?#@&|~^%:*/]{{2,4}}"
 )
@@ -36,12 +36,15 @@ _CJK_FILLERS = re.compile(
 
 def terms(text: str) -> str:
     """The terms of a text, with spaces between."""
-    text = LINK_TARGET.sub(" ", text) if "](" in text else text
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", text)
-        if runs := _CJK_RUN.findall(text):
-            return " ".join([*map(_cjk_terms, runs), *map(_chunk_terms, _CJK_RUN.sub(" ", text).split())])
+    text = normalised(text)
+    if not text.isascii() and (runs := _CJK_RUN.findall(text)):
+        return " ".join([*map(_cjk_terms, runs), *map(_chunk_terms, _CJK_RUN.sub(" ", text).split())])
     return " ".join(map(_chunk_terms, text.split()))
+
+
+def normalised(text: str) -> str:
+    """Without the addresses of links, and with one form for each character."""
+    return unicodedata.normalize("NFKC", LINK_TARGET.sub(" ", text) if "](" in text else text)
 
 
 def query_terms(query: str) -> dict[str, float]:

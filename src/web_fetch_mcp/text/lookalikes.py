@@ -2,16 +2,16 @@
 
 import re
 
-_HEADER_START = r"^(?=[ \t]*+-{3,}+[ \t\r]*+\n\W{0,9}(?:url|note|next|nextPage|fetched)[ \t]*+:)"
-_LABEL_START = r"(?=\[[ \t]*+offset\s++\d)"
-_HEADER = re.compile(_HEADER_START, re.M | re.I)
-_LOOKALIKE = re.compile(f"{_HEADER_START}|{_LABEL_START}", re.M | re.I)
+_HEADER_END = r"[ \t\r]*+\n\W{0,9}(?i:url|note|next|nextPage|fetched)[ \t]*+:"
+_HEADER = re.compile(rf"^(?=[ \t]*+-{{3,}}+{_HEADER_END})", re.M)
+_PART_OF_HEADER = re.compile(f"---{_HEADER_END}")  # much faster to search for, as it starts with a literal
+_LABEL = re.compile(r"\[(?=[ \t]*+(?i:offset)\s++\d)")
 
 
 def escape_lookalikes(text: str) -> str:
     """Puts Markdown's backslash before each."""
-    return _LOOKALIKE.sub(r"\\", text)
+    return _LABEL.sub(r"\\[", _HEADER.sub(r"\\", text) if has_header_lookalike(text) else text)
 
 
 def has_header_lookalike(text: str) -> bool:
-    return "---" in text and bool(_HEADER.search(text))
+    return bool(_PART_OF_HEADER.search(text) and _HEADER.search(text))

@@ -13,8 +13,9 @@ FENCED_CODE = re.compile(
     r"(?:\n(?![ \t>]*+(?P=fence)[`~]*+[ \t\r]*+$).*+)*+(?:\n.*+)?",
     re.M,
 )
+_BACKTICKS, _FENCE_SIGN = re.compile("```.*"), re.compile("(?:```|~~~).*")
 _NEEDS_NO_SIGN = re.compile(r"st|nd|rd|th|e|er|re|ème|TM|[^\w+−-]+|\[.*")
-LINK_TARGET = re.compile(r"(?<=\])\((?:[^()\n]|\([^()\n]*+\))*+\)")
+LINK_TARGET = re.compile(r"\((?<=\]\()(?:[^()\n]++|\([^()\n]*+\))*+\)")  # it starts with a literal, for speed
 _HEADING = re.compile(
     r"^ {0,3}(?:(#{1,6})[ \t]++(\S.*)|([^\s#>|*+<`-].{0,200})\n {0,3}(={3,}+|-{3,}+)[ \t\r]*+$)", re.M
 )
@@ -25,10 +26,14 @@ _DECORATION = re.compile(r"\\(?=[^\w\s]|_)|\*\*|`|!?\[(?=[^\[\]]*+\]\()|\]\((?:[
 
 def prose_spans(text: str, start: int = 0) -> Iterator[tuple[int, int]]:
     """The stretches between fenced code blocks."""
-    if "```" in text or "~~~" in text:
-        for code in FENCED_CODE.finditer(text, start):
+    # Trying the pattern on each line would be slow, so it is tried only on the lines that have a fence's sign.
+    find_sign = (_FENCE_SIGN if "~~~" in text else _BACKTICKS).search
+    searched = start
+    while sign := find_sign(text, searched):
+        if code := FENCED_CODE.match(text, max(searched, text.rfind("\n", searched, sign.start()) + 1)):
             yield start, code.start()
             start = code.end()
+        searched = max(start, sign.end())
     yield start, len(text)
 
 

@@ -7,7 +7,8 @@ _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 def one_line(text: str, most: int = 200) -> str:
     """Outside text, made safe to stand inside a line of ours."""
-    line = " ".join(_UNPRINTABLE.sub(" ", text[: most * 8]).split())
+    line = text[: most * 8]
+    line = " ".join((line if line.isprintable() else _UNPRINTABLE.sub(" ", line)).split())
     return line if len(line) <= most else f"{line[: most - 1]}…"
 
 
