@@ -114,7 +114,10 @@ def _convert(source: Source, options: ConvertOptions) -> Document | Picture | Re
                 allow_login_page=options.allow_login_page,
             )
         case "text":
-            return Document(decode(source), syntax="text")
+            from .source_code import definition_sections
+
+            text = decode(source)
+            return Document(text, sections=definition_sections(text, source.url), syntax="text")
         case "csv":
             return Document(decode(source), syntax="csv")
         case "json" | "yaml":

@@ -22,6 +22,7 @@ _API_NAME = re.compile(r"([\w.:$]+) ?(?:<[^()]*>)?(?:\(|$)")
 _NUMBER = r"(?:(?:chapter|section|part|appendix|version|release) |[§第] ?)?\[?v?((?:[a-z]\.)?\d++(?:\.\d+)*+)"
 _ONLY_NUMBER = re.compile(rf"{_NUMBER}[.\]章节節]?")
 _LEADING_NUMBER = re.compile(rf"{_NUMBER}(?![a-z]|[-+]\w)")
+_DEFINING_KEYWORD = re.compile(r"(?:async )?(?:def|class|func|function|fn|struct|interface|type) ")
 _LISTED = 12
 _Test = Callable[[Section], object]
 
@@ -39,7 +40,7 @@ def by_fragment(sections: Sequence[Section], fragment: str) -> Section | None:
 def by_name(sections: Sequence[Section], name: str) -> Section:
     """Raises BadInput, which lists the nearest sections, unless exactly one is meant."""
     if not sections:
-        raise BadInput("This page has no sections.", "Use `query` to find passages, or `offset` to read on.")
+        raise BadInput("This page has no sections.", "Call again with that name as `query`, and no `section`.")
     if name.startswith("#") and (found := by_fragment(sections, name[1:])):
         return found
     if pages := _page_range(sections, name):
@@ -49,6 +50,8 @@ def by_name(sections: Sequence[Section], name: str) -> Section:
         parent, last = name.split(" > ")[-2:]
         parents = _matches(sections, parent)
         matches = _matches([s for s in sections if any(p.start < s.start < p.end for p in parents[:_LISTED])], last)
+    if not matches and (keyword := _DEFINING_KEYWORD.match(name)):
+        matches = _matches(sections, _api_name(name[keyword.end() :]))
     if len(matches) == 1:
         return matches[0]
     if matches:
@@ -105,9 +108,11 @@ def _number_tests(typed: str, number: str) -> tuple[_Test, ...]:
 
 
 def _name_tests(name: str, typed: str, wanted: str) -> tuple[_Test, ...]:
+    number = _number_of(typed)
     return (
+        lambda section: section.level > 6 and section.title == name,  # in code, `Parse` is not `parse`
         lambda section: _folded(section.title) == typed,
-        lambda section: _plain(section.title) == wanted and "" != _number_of(typed) == _number_of(section.title),
+        lambda section: number and _number_of(section.title) == number and _plain(section.title) == wanted,
         lambda section: _plain(section.title) == wanted,
         lambda section: name in section.anchors[:1],
         lambda section: wanted in _names(section),
