@@ -35,6 +35,19 @@ def run(text, properties=""):
     return f'<w:r><w:rPr>{properties}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
 
 
+def listing():
+    """What LibreOffice saved again as tests/convert/office/files/listing.*."""
+    document = docx.Document()
+    document.add_paragraph("Save this:")
+    for line in ["server:", "  port: 80", "", "\tkey: *a*", "# note", ""]:
+        document.add_paragraph().add_run(line).font.name = "Courier New"
+    document.add_paragraph("Then run ").add_run("make").font.name = "Courier New"
+    document.add_paragraph(style="List Number").add_run("ls").font.name = "Courier New"
+    for cell in document.add_table(1, 2)._cells:
+        cell.paragraphs[0].add_run("cd").font.name = "Courier New"
+    return saved(document.save)
+
+
 def report():
     """What LibreOffice saved again as tests/convert/office/files/report.*."""
     document = docx.Document()

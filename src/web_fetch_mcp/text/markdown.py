@@ -80,6 +80,12 @@ def link(label: str, url: str) -> str:
     return f"[{label}]({url.replace('(', '%28').replace(')', '%29')})"
 
 
+def fenced(code: str, language: str = "") -> str:
+    """With a fence that is longer than any run of backticks in the code."""
+    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", code))])
+    return f"{fence}{language}\n{code}\n{fence}"
+
+
 def needs_no_sign(text: str) -> bool:
     """Raised text that reads the same on the line: ordinals, ®, and citations such as [2]."""
     return bool(_NEEDS_NO_SIGN.fullmatch(text))

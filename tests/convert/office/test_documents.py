@@ -114,6 +114,17 @@ def test_code_in_word_keeps_its_white_space(lines, style, font):
     assert read_office(documents.saved(document.save)).markdown == f"{FENCED}\n\nThen run make\n"
 
 
+@pytest.mark.parametrize("kind", ["docx", "doc", "rtf"])
+def test_code_reads_the_same_in_every_format(kind):
+    document = read_office(documents.listing() if kind == "docx" else (FILES / f"listing.{kind}").read_bytes())
+    assert document.markdown == f"Save this:\n\n{FENCED}\n\nThen run make\n\n1. ls\n\n| cd | cd |\n| --- | --- |\n"
+
+
+def test_code_in_rtf_from_a_mac_keeps_its_white_space():
+    body = b"{\\rtf1{\\fonttbl\\f0\\fmodern\\fcharset0 Menlo-Regular;}\n\\f0 if a:\\\n\tb()\\\n\\\n  c()}"
+    assert read_office(body).markdown == "```\nif a:\n\tb()\n\n  c()\n```\n"
+
+
 def test_a_comment_in_another_font_does_not_end_the_code():
     document = docx.Document()
     for code, rest in [("tls:", ""), ("  on: true", " # 开启"), ("tls", " 是必填项。")]:

@@ -9,7 +9,8 @@ import anydoc
 from ...text.invisible import strip_invisible
 from ...text.markdown import link
 from ...text.wording import counted
-from .prepare.code import CODE, TAB
+from .code_blocks import CodeReader, code_block
+from .prepare.code import TAB
 from .prepare.counting import write_chinese_numbers
 from .prepare.marks import SLIDE, Prepared, write_scripts
 from .table import Merge, cell_text, write_grid
@@ -22,7 +23,7 @@ _ROMAN |= {"v": 5, "iv": 4, "i": 1}
 
 def render(document: anydoc.Document, prepared: Prepared) -> tuple[str, list[str]]:
     """The Markdown, and notes on what it lacks."""
-    writer = _Writer(document)
+    writer = _Writer(document, CodeReader(prepared.stand_ins))
     footnotes = [f"[^{writer.note_numbers[note.id]}]: {writer.blocks(note.blocks)}" for note in document.notes]
     parts = [*prepared.above, writer.blocks(document.blocks), *footnotes, *prepared.below]
     text = "\n\n".join(filter(None, parts)).translate(prepared.stand_ins).replace(TAB, "\t")
@@ -31,7 +32,8 @@ def render(document: anydoc.Document, prepared: Prepared) -> tuple[str, list[str
 
 
 class _Writer:
-    def __init__(self, document: anydoc.Document) -> None:
+    def __init__(self, document: anydoc.Document, code: CodeReader) -> None:
+        self._code = code
         self.note_numbers = {note.id: number for number, note in enumerate(document.notes, 1)}
         self.pictures = 0
         self._in_slides = False
@@ -52,9 +54,9 @@ class _Writer:
 
     def _written(self, blocks: Iterable[anydoc.Block], fences: bool) -> Iterator[tuple[str, str]]:
         """The kind and the text of each block. Neighbouring lines of code become one block."""
-        for is_code, run in groupby(blocks, lambda block: fences and _is_code(block)):
+        for is_code, run in groupby(blocks, lambda block: fences and self._code.is_code(block)):
             if is_code:
-                yield "code_block", _fenced("\n".join(map(_code_text, run)))
+                yield "code_block", code_block("\n".join(map(self._code.text, run)))
             else:
                 yield from ((block.kind, self._block(block)) for block in run)
 
@@ -72,7 +74,7 @@ class _Writer:
             case "block_quote" if text := self.blocks(block.blocks or []):
                 return re.sub(r"(?m)^", "> ", f"Speaker notes: {text}" if self._in_slides else text)
             case "code_block" if block.text:
-                return _fenced(block.text, block.lang or "")
+                return code_block(block.text, block.lang or "")
             case "math":
                 return f"$${block.text}$$"
             case "rule":
@@ -81,7 +83,8 @@ class _Writer:
 
     def _items(self, listing: anydoc.List) -> Iterator[str]:
         for number, item in enumerate(listing.items, listing.start):
-            if text := self.blocks(item.blocks, "\n", fences=len(item.blocks) > 1 and not _is_code(item.blocks[0])):
+            may_hold_code = len(item.blocks) > 1 and not self._code.is_code(item.blocks[0])
+            if text := self.blocks(item.blocks, "\n", fences=may_hold_code):
                 label = item.marker_label or _label(listing.marker, number)
                 # Markdown has only bullets and numbers. Other labels stay as text, since the document refers to them.
                 marker, label = (label, "") if re.fullmatch(r"-|\d+[.)]", label) else ("-", f"{label} ")
@@ -134,47 +137,7 @@ class _Writer:
                 return f"${inline.text}$"
             case "checkbox":
                 return "[x] " if inline.checked else "[ ] "
-        return _plain(inline.text or "")
-
-
-def _plain(text: str) -> str:
-    return text.replace(CODE, "").replace("\xa0", " ").replace("\u2011", "-")
-
-
-def _is_code(block: anydoc.Block) -> bool:
-    """A paragraph with something that a fence cannot hold, such as a footnote or struck text, stays a paragraph."""
-    if block.list:  # a slide's bullets, or line numbers. Without indentation it may be a real list of names
-        lines = [line for item in block.list.items for line in item.blocks]
-        are_code = all(line.kind == "paragraph" and _is_code(line) for line in lines)
-        return are_code and any(_code_text(line).startswith((" ", TAB)) for line in lines)
-    if block.kind != "paragraph" or not (inlines := block.content):
-        return False
-    return (inlines[0].text or "").startswith(CODE) and all(map(_fits_in_code, inlines))
-
-
-def _fits_in_code(inline: anydoc.Inline) -> bool:
-    if inline.kind == "link" and inline.target:  # editors make a link of each address that is typed
-        return inline.target.kind == "anchor" or _typed(inline.content or []).rstrip("/") in inline.target.value
-    return inline.kind in ("text", "line_break", "anchor") and not (inline.style and inline.style.strike)
-
-
-def _code_text(block: anydoc.Block) -> str:
-    if block.list:
-        return "\n".join(_code_text(line) for item in block.list.items for line in item.blocks)
-    return _typed(block.content or [])
-
-
-def _typed(inlines: Iterable[anydoc.Inline]) -> str:
-    return "".join(
-        "\n" if inline.kind == "line_break" else _plain(inline.text or "") or _typed(inline.content or [])
-        for inline in inlines
-    )
-
-
-def _fenced(code: str, language: str = "") -> str:
-    code = _plain(code).replace(TAB, "\t").rstrip().lstrip("\n")
-    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", code))])
-    return code and f"{fence}{language}\n{code}\n{fence}"
+        return self._code.plain(inline)
 
 
 def _delimiter(style: anydoc.Style | None, emphasis: bool) -> str:

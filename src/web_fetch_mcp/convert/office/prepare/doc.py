@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import olefile  # type: ignore[import-untyped]
 
+from .code import CODE, TAB, is_code, is_monospaced
 from .marks import LOWERED, RAISED, Look, Prepared, left_out, margin_lines
 
 _WORD_97, _ENCRYPTED, _SECOND_TABLE = 0xC1, 0x0100, 0x0200
@@ -20,7 +21,7 @@ _CHARACTER_RUNS, _FONTS, _PIECES, _COMMENTS = 0xFA, 0x112, 0x1A2, 0xBA  # where 
 _DELETED, _HIDDEN, _SCRIPT, _FONT, _SYMBOL = 0x0800, 0x083C, 0x2A48, 0x4A4F, 0x6A09  # character properties
 _OPERAND_SIZES = (1, 1, 2, 4, 2, 2, 0, 3)  # by the top three bits of a property. 0: the next byte gives the size
 _ON = (b"\x01", b"\x81")
-_NON_BREAKING_HYPHEN = 0x1E
+_NON_BREAKING_HYPHEN = "\x1e"
 _LANGUAGES, _ENGLISH = (0x06, 0x3C), 0x0409  # lid and lidFE
 _PAGE = 512
 
@@ -44,6 +45,7 @@ def prepare(body: bytes) -> Prepared:
         fonts = _font_names(_structure(stream, table, _FONTS))
         for start, end, properties in list(_runs(stream, _structure(stream, table, _CHARACTER_RUNS))):
             text.rewrite(start, end, properties, fonts)
+        text.mark_code()
         if any(encoding == "cp1252" for _, encoding in text.stand_ins):
             # Text of one byte a character is always cp1252, but anydoc goes by the file's language.
             for place in _LANGUAGES:
@@ -67,6 +69,7 @@ class _Text:
         }
         self.stand_ins: dict[tuple[str, str], str] = {}  # by the text that is shown, and the encoding
         self.has_hidden = self.has_changes = False
+        self._runs: list[tuple[_Piece, str]] = []  # with their fonts
 
     def rewrite(self, start: int, end: int, properties: dict[int, bytes], fonts: dict[bytes, str]) -> None:
         is_deleted, is_hidden = (properties.get(name) in _ON for name in (_DELETED, _HIDDEN))
@@ -77,21 +80,64 @@ class _Text:
         position = max(0, bisect_right(self._pieces, start, key=lambda piece: piece.start) - 1)
         while position < len(self._pieces) and (piece := self._pieces[position]).start < end:
             position += 1
-            part = slice(max(start, piece.start), min(end, piece.end))
-            old = self._stream[part].decode(piece.encoding, "replace")
-            if not symbol and look.shown(old) == old and chr(_NON_BREAKING_HYPHEN) not in old:
+            part = _Piece(max(start, piece.start), min(end, piece.end), piece.encoding)
+            self._runs.append((part, look.font))
+            old = self._read(part)
+            if not symbol and look.shown(old) == old and _NON_BREAKING_HYPHEN not in old:
                 continue
             self.has_hidden |= is_hidden and any(character.isalnum() for character in old)
-            new = "".join(
-                self._stand_in(character, symbol[2:].decode("utf-16-le"), look, piece.encoding) for character in old
-            )
-            if len(encoded := new.encode(piece.encoding, "replace")) == len(self._stream[part]):
-                self._stream[part] = encoded
+            sign = symbol[2:].decode("utf-16-le")
+            self._write(part, "".join(self._stand_in(each, _shown(each, sign, look), part.encoding) for each in old))
 
-    def _stand_in(self, character: str, symbol: str, look: Look, encoding: str) -> str:
-        if character < " " and ord(character) != _NON_BREAKING_HYPHEN:  # these mark paragraphs, cells and fields
-            return character
-        shown = look.shown("-" if character < " " else symbol or character)
+    def mark_code(self) -> None:
+        """After `rewrite`, so that hidden text gets the stand-ins first."""
+        if not any(is_monospaced(font) for _, font in self._runs):
+            return
+        follows_code = False
+        blanks: list[_Piece] = []  # the marks of the empty paragraphs since the last line of code
+        for paragraph in self._paragraphs():
+            texts = [self._read(part) for part, _ in paragraph]
+            runs = zip((text.strip("\r\x07") for text in texts), (font for _, font in paragraph), strict=True)
+            follows_code = is_code(runs, follows_code)
+            if follows_code and texts == ["\r"]:
+                blanks.append(paragraph[0][0])
+                continue
+            if follows_code:
+                # An empty paragraph has no character to mark, so it becomes the start of the next line.
+                parts = [*blanks, *(part for part, _ in paragraph)]
+                for number, part in enumerate(parts):
+                    self._mark_part(part, is_blank=number < len(blanks), is_first=number == 0)
+            blanks = []
+
+    def _mark_part(self, part: _Piece, *, is_blank: bool, is_first: bool) -> None:
+        old = self._read(part)
+        shown = ["\n"] if is_blank else [TAB if character == "\t" else character for character in old]
+        if is_first and (is_blank or " " <= shown[0] <= "\uffff"):
+            shown[0] = CODE + shown[0]
+        pairs = zip(old, shown, strict=True)
+        self._write(part, "".join(self._stand_in(character, text, part.encoding) for character, text in pairs))
+
+    def _paragraphs(self) -> Iterator[list[tuple[_Piece, str]]]:
+        """The parts of each, with their fonts. A paragraph ends with its own mark, or with that of a cell."""
+        paragraph = []
+        for (start, end, encoding), font in self._runs:
+            for text in re.findall(r"[^\r\x07]*[\r\x07]|[^\r\x07]+", self._read(_Piece(start, end, encoding))):
+                size = len(text.encode(encoding, "replace"))
+                paragraph.append((_Piece(start, start + size, encoding), font))
+                start += size
+                if text.endswith(("\r", "\x07")):
+                    yield paragraph
+                    paragraph = []
+
+    def _read(self, part: _Piece) -> str:
+        return self._stream[part.start : part.end].decode(part.encoding, "replace")
+
+    def _write(self, part: _Piece, text: str) -> None:
+        if len(encoded := text.encode(part.encoding, "replace")) == part.end - part.start:
+            self._stream[part.start : part.end] = encoded
+
+    def _stand_in(self, character: str, shown: str, encoding: str) -> str:
+        """What to write in place of `character`, so that `shown` is shown."""
         if shown == character:
             return character
         if (shown, encoding) not in self.stand_ins and self._unused[encoding]:
@@ -105,7 +151,13 @@ class _Text:
         return re.sub(r"\x13[^\x13\x15]*\x15", "#", text).replace("\x07", " ").split("\r")
 
     def _whole(self) -> str:
-        return "".join(self._stream[start:end].decode(encoding, "replace") for start, end, encoding in self._in_order)
+        return "".join(map(self._read, self._in_order))
+
+
+def _shown(character: str, symbol: str, look: Look) -> str:
+    if character == _NON_BREAKING_HYPHEN:
+        return look.shown("-")
+    return character if character < " " else look.shown(symbol or character)  # controls mark paragraphs and fields
 
 
 def _structure(stream: bytearray, table: bytes, entry: int) -> bytes:

@@ -5,6 +5,7 @@ from itertools import pairwise
 from statistics import median
 
 from ....text.cjk import UNSPACED
+from ....text.markdown import fenced
 from .lines import LIST_MARKER, Line
 
 _UNSPACED = re.compile(f"[{UNSPACED}]")
@@ -30,7 +31,7 @@ def _has_comment(line: Line) -> bool:
     return any(sign in line.text for sign in ("#", "//", "/*", '"', "--"))
 
 
-def fenced(lines: list[Line]) -> str:
+def code_block(lines: list[Line]) -> str:
     spans = [span for line in lines for span in line.spans]
     pitches = [(s.right - s.left) / len(s.text) for s in spans if s.font.is_monospaced and s.text.isascii()]
     pitch = max(median(pitches or [0.6 * lines[0].size]), 0.1)
@@ -50,6 +51,4 @@ def fenced(lines: list[Line]) -> str:
             pieces.append(f"^{{{span.text}}}" if is_raised else span.text)
             x = span.right
         texts.append("".join(pieces))
-    code = "\n".join(texts)
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", code)), default=0))
-    return f"{fence}\n{code}\n{fence}"
+    return fenced("\n".join(texts))

@@ -9,7 +9,7 @@ from itertools import pairwise
 from ..model import is_right_to_left
 from .aligned import aligned_block, aligned_run
 from .blocks import Block
-from .code import code_share, fenced
+from .code import code_block, code_share
 from .joining import Joiner
 from .lines import BULLETS, LIST_MARKER, Line
 
@@ -48,7 +48,7 @@ def blocks_of(lines: list[Line], column: Column) -> list[Block]:
     while start < len(lines):
         line, block = lines[start], None
         if (end := _code_end(lines, shares, start, column)) > start:
-            block = Block("code", fenced(lines[start:end]), line.y, lines[start:end])
+            block = Block("code", code_block(lines[start:end]), line.y, lines[start:end])
         elif _has_leader(line):
             block, end = Block("rows", _LEADER.sub(" … ", line.text), line.y), start + 1
         elif len(line.fragments) > 1 and start >= no_table_before:
