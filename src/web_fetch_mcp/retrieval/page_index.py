@@ -4,11 +4,11 @@ Tokenizing a whole page is slow. So a term is looked for as text, and only the w
 """
 
 import re
-from array import array
-from collections.abc import Callable, Iterable, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Iterable
 from functools import cache
-from itertools import groupby
-from operator import attrgetter
+from itertools import accumulate, groupby
+from operator import attrgetter, itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,7 +57,8 @@ class PageIndex:
         for flags in has_term.values():
             complete = complete[flags[complete]]
         top = zip(scores[ranked[:_MAX_RANKED]].tolist(), self._first(ranked), strict=True)
-        best = sorted(((score * self._usefulness(passage), passage) for score, passage in top), key=lambda s: -s[0])
+        best = [(score * self._usefulness(passage), passage) for score, passage in top]
+        best.sort(key=itemgetter(0), reverse=True)
         return Ranking(
             best=best,
             opening=self._first(in_scope),
@@ -133,29 +134,28 @@ class PageIndex:
 
 
 class _Texts:
-    """Many texts joined into one, so that a single search covers them all. Each count has a number for each text."""
+    """Many texts, joined so that a single search covers them all. Each count has a number for each text."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        spaced = [normalised(text).replace("\n", " ") + " " for text in texts]
-        self.lengths = np.array(list(map(_length_in_terms, spaced)))
-        self._ends = np.cumsum(list(map(len, spaced)))
-        self._text = "".join(spaced)
-        spaced.clear()  # before another copy is made
-        self._lower = self._text.replace("İ", "I").lower()  # that one letter would change the length
+        self._texts = [normalised(text).replace("\n", " ") + " " for text in texts]
+        self.lengths = np.array(list(map(_length_in_terms, self._texts)))
+        self._starts = [0, *accumulate(map(len, self._texts))]
+        # One by one, since `lower` needs much memory for a long text. In lower case, `İ` would be two characters.
+        self._joined = "".join([text.replace("İ", "I").lower() for text in self._texts])
 
     def count_text(self, wanted: str) -> Numbers:
-        return self._totals(array("q", map(re.Match.start, re.finditer(re.escape(wanted), self._text))))
+        places = np.fromiter(map(re.Match.start, re.finditer(re.escape(wanted), self._joined)), np.intp)
+        return np.diff(np.searchsorted(places, self._starts)).astype(float)
 
     def count_in_words(self, rest_of_word: re.Pattern[str], count_in: Callable[[str], int]) -> Numbers:
-        text, places, counts = self._text, array("q"), array("d")
-        for start, end in map(re.Match.span, rest_of_word.finditer(self._lower)):
-            if count := count_in(text[text.rfind(" ", 0, start) + 1 : end]):
-                places.append(start)
-                counts.append(count)
-        return self._totals(places, counts)
-
-    def _totals(self, places: Sequence[int], counts: Sequence[float] | None = None) -> Numbers:
-        return np.bincount(np.searchsorted(self._ends, places, "right"), counts, len(self._ends)).astype(float)
+        counts = [0] * len(self._texts)
+        text, number, text_start, text_end = "", 0, 0, 0
+        for start, end in map(re.Match.span, rest_of_word.finditer(self._joined)):
+            if start >= text_end:
+                number = bisect_right(self._starts, start, number) - 1
+                text, text_start, text_end = self._texts[number], self._starts[number], self._starts[number + 1]
+            counts[number] += count_in(text[text.rfind(" ", 0, start - text_start) + 1 : end - text_start])
+        return np.array(counts, float)
 
 
 def _length_in_terms(text: str) -> float:

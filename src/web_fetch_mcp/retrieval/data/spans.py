@@ -20,12 +20,11 @@ def value_spans(value: Value, path: str = "") -> Iterator[tuple[int, int, str]]:
         first = value.member(index)
         last = bisect_right(ends, first.start + _TARGET_LENGTH, index) - 1
         if last <= index:
-            yield from value_spans(first, _joined(path, first.key))
+            yield from value_spans(first, _joined(path, label([first.key])))
         else:
-            shared_path = _joined(path, f"{index}-{last}") if value.shape == "array" else path
-            yield first.start, value.member(last).end, shared_path
+            yield first.start, ends[last], _joined(path, f"{index}-{last}") if value.shape == "array" else path
         index = max(index, last) + 1
 
 
 def _joined(path: str, key: str) -> str:
-    return f"{path}{SEPARATOR}{label([key])}" if path else label([key])
+    return f"{path}{SEPARATOR}{key}" if path else key
