@@ -4,6 +4,7 @@ import zipfile
 import pytest
 
 from tests.support import documents, pdfs
+from tests.support.client import run_command
 from web_fetch_mcp.convert import formats
 from web_fetch_mcp.web.sniff import source_of
 
@@ -106,6 +107,18 @@ def test_the_links_of_a_pdf_come_with_their_labels(server, site):
         "- https://example.org/unseen",
         "- https://example.org/plain",
     ]
+
+
+def test_a_pdf_that_was_too_large_to_store_is_fetched_again_for_its_links(store, site):
+    sheet = pdfs.Sheet()
+    sheet.text(60, 200, "Prices")
+    sheet.linkURL("https://example.org/prices", (55, pdfs.HEIGHT - 205, 100, pdfs.HEIGHT - 188))
+    url = site.add("/a.pdf", sheet.body() + b"\n%" + b"-" * 200_000, BYTES, headers={"Cache-Control": "max-age=600"})
+    store |= {"CACHE_MAX_SIZE": 2**20}
+    run_command(store, "fetch", url)
+    assert ("Prices" in run_command(store, "fetch", url).stdout, site.count("/a.pdf")) == (True, 1)
+    assert "- [Prices](https://example.org/prices)" in run_command(store, "fetch", url, "--mode", "links").stdout
+    assert site.count("/a.pdf") == 2
 
 
 def test_only_an_empty_web_page_is_worth_a_browser(server, site):

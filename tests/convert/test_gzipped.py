@@ -1,5 +1,6 @@
 import gzip
 import io
+import json
 import tarfile
 
 import pytest
@@ -59,3 +60,10 @@ def test_a_gzipped_file_is_fetched_as_the_file_inside(start, site):
     assert "Left." in server.fetch(url, mode="full").body
     assert server.fetch(site.add("/a.txt.gz", gzip.compress(b"fine"), "application/gzip")).body == "fine"
     assert "tar archive" in server.fetch(site.add("/a.tgz", tar(), "application/gzip")).error
+
+
+def test_a_secret_inside_the_file_is_blanked_before_it_can_be_cut_in_two(start, site):
+    token = "hunter2" * 300  # longer than a reply, so no reply could be blanked afterwards
+    server = start(SITE_HEADERS=json.dumps({site.address: {"Authorization": f"Bearer {token}"}}))
+    url = site.add("/log.txt.gz", gzip.compress(f"Seen: {token}.".encode()), "application/gzip")
+    assert server.fetch(url, maxSize=1000).body == "Seen: [secret]."

@@ -119,3 +119,14 @@ def test_a_cut_avoids_code_and_leaves_no_heading_behind():
 def test_the_fast_search_for_fences_finds_what_the_pattern_does(text):
     edges = [edge for span in prose_spans(text) for edge in span]
     assert edges[1:-1] == [edge for code in FENCED_CODE.finditer(text) for edge in code.span()]
+
+
+@given(st.integers(900, 2500))
+def test_the_next_excerpts_follow_on_even_once_the_header_has_grown(size):
+    document = read_markdown_file("".join(f"## Part {n}\n\n{'pump ' * (20 + n * 37 % 50)}\n\n" for n in range(12)))
+    quotes = relevant_quotes(rank(document, "pump", 0, len(document.markdown)), document)
+    versions = {
+        Reply(Block(URL, document, size, fetched=fetched).excerpts(quotes)[0]).header["version"]
+        for fetched in ("", "2026-01-02T03:04:05Z")
+    }
+    assert len(versions) == 1

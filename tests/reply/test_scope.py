@@ -1,12 +1,16 @@
 import json
+from contextlib import suppress
 
 import pytest
 import yaml
+from hypothesis import given
+from hypothesis import strategies as st
 
 from web_fetch_mcp.convert.data import read_data
 from web_fetch_mcp.document import Document
 from web_fetch_mcp.errors import BadInput
 from web_fetch_mcp.reply.scope import scope_of, selects_value, value_scope
+from web_fetch_mcp.retrieval import lines
 
 DATA = '{"a/b": {"~": 1.10}, "items": [{"id": 9007199254740993}, {"id": 2}, 3], "deep": {"er": {"水": "\\u6c34"}}}'
 
@@ -138,3 +142,50 @@ def test_a_line_past_the_end_is_an_error():
 
 def test_converted_text_has_no_line_numbers():
     assert scope_of(Document("a\nb\n"), None, "L1").is_whole
+
+
+@given(st.text("a水\n", min_size=1), st.integers(1, 12), st.integers(0, 12), st.sampled_from([1, 3, 8192]))
+def test_any_line_range_is_those_lines(text, first, more, chunk):
+    expected = "".join(text.splitlines(keepends=True)[first - 1 : first + more])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(lines, "_CHUNK", chunk)
+        try:
+            assert selected(Document(text, syntax="text"), fragment=f"L{first}-L{first + more}") == expected != ""
+        except BadInput:
+            assert not expected
+
+
+@given(st.lists(st.lists(st.integers(0, 9), max_size=3), min_size=1, max_size=8))
+def test_any_graph_of_references_gives_each_value_that_is_reached_once(graph):
+    schemas = {f"S{n}": {"allOf": [schema(f"S{target}") for target in targets]} for n, targets in enumerate(graph)}
+    api = API | {"paths": {"/": {"get": schema("S0")}}, "components": {"schemas": schemas}}
+    reached = [0]
+    for number in reached:
+        reached += [target for target in dict.fromkeys(graph[number]) if target < len(graph) and target not in reached]
+    labels = [line for line in selected(read_data(json.dumps(api), "json"), "GET /").splitlines() if "[offset" in line]
+    assert [label.rpartition("> S")[2] for label in labels[1:]] == [f"{number}]" for number in reached]
+
+
+DATA_MARKS = [
+    *"{}[],:\"'\\/#\n 1a-",
+    "- ",
+    ": ",
+    "&a ",
+    "*a",
+    "<<: ",
+    "? ",
+    "---\n",
+    "|\n",
+    '"a":',
+    "openapi: 3\n",
+    "paths",
+]
+NAMES = ["a", "0", "/a/0", "a > -1", "0-5", "/", "GET /", "<<", "#/", "[0]", "L1"]
+
+
+@given(st.lists(st.sampled_from(DATA_MARKS)).map("".join), st.sampled_from(["json", "yaml"]), st.sampled_from(NAMES))
+def test_any_broken_data_gives_a_part_of_itself_or_an_error(text, syntax, name):
+    document = read_data(text, syntax)
+    assert all(0 <= section.start <= section.end <= len(text) for section in document.sections)
+    with suppress(BadInput):
+        assert selected(document, name) in text

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from web_fetch_mcp.text.discussion import Discussion, Post, write_discussion
 from web_fetch_mcp.text.markdown import heading_sections
@@ -51,3 +53,17 @@ def test_replies_deeper_than_headings_name_their_parent():
     assert "\n###### u4\n" in markdown
     assert "\n###### u4999 · reply to u4998\n" in markdown
     assert len(sections) == 5001
+
+
+MARKS = ["\n", "\n\n", "\r", "# ", "## ", " · ", "```", "~~~", "---", "===", "> ", "- ", "    ", "eve", "\u2028", "`"]
+texts = st.lists(st.sampled_from(MARKS), max_size=16).map("".join)
+
+
+@given(st.lists(st.tuples(texts, texts, st.integers(0, 9)), max_size=6))
+def test_each_post_has_one_byline_whatever_is_written_in_it(entries):
+    posts = [Post(author=f"u{name}", body=body, depth=depth, score=1) for name, body, depth in entries]
+    markdown, sections = written(*posts)
+    bylines = [section for section in heading_sections(markdown) if " · " in section.title]
+    assert [byline.start for byline in bylines] == [section.start for section in sections if " · " in section.title]
+    assert len(bylines) == len(posts)
+    assert all(markdown.startswith("#" * section.level + " ", section.start) for section in sections)

@@ -37,7 +37,9 @@ def read_feed(text: str, url: str) -> Document:
         parts.append(_entry(entry, name, url))
         length += len(parts[-1])
     notes = []
-    if not 0 < len(entries) <= MAX_ENTRIES:
+    if not entries:
+        notes.append("The feed has no entries.")
+    if len(entries) > MAX_ENTRIES:
         notes.append(f"The feed has {len(entries)} entries; at most {MAX_ENTRIES} are read.")
     if not is_json and not _LAST_TAG.search(text):
         notes.append("The feed breaks off before its end.")
@@ -62,7 +64,7 @@ def _parse_json(text: str) -> tuple[Fields, list[Fields]]:
     try:
         feed = json.loads(text)
         return _from_json(feed), [_from_json(item) for item in feed["items"]]
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise _damaged() from None
 
 
@@ -127,11 +129,11 @@ def _body(text: Fields, url: str) -> str:
     return fragment_markdown(value, absolute(text.get("base") or url, url))
 
 
-def _line(text: Fields | None, most: int = 300) -> str:
+def _line(text: Fields | None, max_length: int = 300) -> str:
     if not text:
         return ""
     value = _TAG.sub("", text["value"]) if "html" in text.get("type", "") else text["value"]
-    return one_line(strip_invisible(html.unescape(value)), most)
+    return one_line(strip_invisible(html.unescape(value)), max_length)
 
 
 def _blocks(*blocks: str) -> str:

@@ -32,7 +32,7 @@ def convert(source: Source, options: ConvertOptions = _DEFAULTS) -> Document | P
     result = _convert(source, options)
     if not isinstance(result, Document):
         return result
-    notes = [*result.notes, *([_cut_note(source)] if source.cut_at else [])]
+    notes = [*result.notes, *_cut_notes(source)]
     if len(result.markdown) > MAX_TEXT_LENGTH and not result.syntax:
         result = _cut_short(result)
         notes.append(f"The text was cut at {MAX_TEXT_LENGTH:,} characters, so its end is missing.")
@@ -46,25 +46,24 @@ def derive(source: Source, mode: Derived, content: Document) -> Document:
     if mode == "full":
         result = convert(source, ConvertOptions(full=True)) if source.body else content
         return result if isinstance(result, Document) else content
+    if mode == "raw" and (not source.body or source.kind in WHOLE_FILES):
+        return content
     if mode == "raw":
-        if not source.body or source.kind in WHOLE_FILES:
-            return content
-        text = decode(source)
+        text, if_empty = decode(source), "The page is empty."
     elif mode == "links":
-        found = links(source, content)
-        text = "".join(f"- {link(label, url) if label else url}\n" for label, url in found)
+        lines = (f"- {link(label, url) if label else url}\n" for label, url in links(source, content))
+        text, if_empty = "".join(lines), "The page has no links."
     else:
-        from .html import page_data
-
-        data = page_data(decode(source), source.url) if _is_html(source) else {}
-        text = json.dumps(data, ensure_ascii=False, separators=(",", ":")) if data else ""
-    missing = {
-        "links": "has no links",
-        "data": "has no JSON-LD, OpenGraph, microdata or embedded JSON",
-        "raw": "is empty",
-    }
-    notes = [*([] if text else [f"The page {missing[mode]}."]), *([_cut_note(source)] if source.cut_at else [])]
+        text, if_empty = _data(source), "The page has no JSON-LD, OpenGraph, microdata or embedded JSON."
+    notes = ([] if text else [if_empty]) + _cut_notes(source)
     return replace(content, markdown=text, sections=(), notes=tuple(notes), syntax="")
+
+
+def _data(source: Source) -> str:
+    from .html import page_data
+
+    data = page_data(decode(source), source.url) if _is_html(source) else {}
+    return json.dumps(data, ensure_ascii=False, separators=(",", ":")) if data else ""
 
 
 def links(source: Source, content: Document) -> list[tuple[str, str]]:
@@ -168,6 +167,8 @@ def _is_html(source: Source) -> bool:
     return source.kind == "html"
 
 
-def _cut_note(source: Source) -> str:
+def _cut_notes(source: Source) -> list[str]:
+    if not source.cut_at:
+        return []
     setting = "MAX_DOCUMENT_SIZE" if has_document_limit(source.kind) else "MAX_RESPONSE_SIZE"
-    return f"The download stopped at {byte_count(source.cut_at)} ({setting}), so the page's end is missing."
+    return [f"The download stopped at {byte_count(source.cut_at)} ({setting}), so the page's end is missing."]

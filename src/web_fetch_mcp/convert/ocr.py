@@ -12,9 +12,10 @@ from .image import flattened, opened
 from .pdf.assemble import page_markdown
 from .pdf.extract import PdfFile
 from .pdf.layout import lay_out
-from .pdf.model import Box, Font, Page, Span
+from .pdf.model import Box, Font, PdfPage, Span
 
 _SIDE = 2000  # pixels, the most that the engine takes: A4 at 170 dpi
+_MIN_SIDE = 736  # the engine enlarges a shorter side to this, however long that makes the other
 _MAX_TILES = 4  # of a long screenshot
 _MIN_SCORE = 0.5
 _GOOD_SCORE = 0.85
@@ -60,7 +61,7 @@ def _markdown(image: Image.Image) -> str:
     lines = [line for line in found if line.score >= _MIN_SCORE and line.text]
     if not lines:
         return ""
-    page = Page(1, Box(0, 0, image.width, image.height), _spans(lines), is_recognised=True)
+    page = PdfPage(1, Box(0, 0, image.width, image.height), _spans(lines), is_recognised=True)
     return page_markdown(lay_out([page], full=True).pages[0])[0]
 
 
@@ -70,9 +71,10 @@ def _upright(image: Image.Image) -> tuple[Image.Image, list[_Found]]:
     width, height = np.ptp([line.corners for line in found], axis=1).sum(axis=0) if found else (0, 0)
     if height > width:  # the engine has turned each line to the left, and so does this
         image = image.rotate(90, expand=True)
-        found = _read(image) if _score(found) >= _GOOD_SCORE else found[:0]
-        if not found:
-            return (image := image.rotate(180)), _read(image)
+        found = _read(image) if _score(found) >= _GOOD_SCORE else []
+        if not found:  # it should have been turned to the right
+            image = image.rotate(180)
+            return image, _read(image)
     if found and _score(found) < _GOOD_SCORE:
         other = image.rotate(180)
         return max((image, found), (other, _read(other)), key=lambda attempt: _score(attempt[1]))
@@ -89,8 +91,7 @@ def _read(image: Image.Image) -> list[_Found]:
     found = []
     for top in range(0, max(image.height - overlap, 1), _SIDE - overlap):
         bottom = min(top + _SIDE, image.height)
-        # The engine enlarges the shorter side to 736 pixels, however long that makes the other.
-        tile = Image.new("RGB", (max(image.width, 736), max(bottom - top, 736)), image.getpixel((0, top)))
+        tile = Image.new("RGB", (max(image.width, _MIN_SIDE), max(bottom - top, _MIN_SIDE)), image.getpixel((0, top)))
         tile.paste(image.crop((0, top, image.width, bottom)))
         result = _engine()(tile)
         start, end = top + overlap / 2 * (top > 0), bottom - overlap / 2 * (bottom < image.height)

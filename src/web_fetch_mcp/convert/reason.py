@@ -7,6 +7,7 @@ from ..document import Document, Source
 from ..text.invisible import strip_invisible
 from ..text.markdown import LINK_TARGET
 from ..text.wording import one_line
+from ..web.sniff import WHOLE_FILES
 from .formats import ConvertOptions, convert, decode
 
 _MAX_SIZE = 1000  # bytes
@@ -22,9 +23,10 @@ def reason_in(source: Source, status: int) -> str:
         text = LINK_TARGET.sub("", page.markdown) if isinstance(page, Document) else ""
         text = re.sub(r"^(?:#+ |```\w*$|---$)", "", text, flags=re.M)
     else:
-        text = "" if source.kind in ("pdf", "office", "image", "gzip", "binary") else strip_invisible(decode(source))
+        text = "" if source.kind in (*WHOLE_FILES, "gzip", "binary") else strip_invisible(decode(source))
     line = one_line(text, _MAX_READ).encode()
-    if not re.sub(rf"{status}|{re.escape(responses.get(status, ''))}|\W", "", line.decode(), flags=re.I):
+    status_or_punctuation = rf"{status}|{re.escape(responses.get(status, ''))}|\W"
+    if not re.sub(status_or_punctuation, "", line.decode(), flags=re.I):
         return ""
     if len(line) <= _MAX_SIZE:
         return line.decode()

@@ -44,17 +44,17 @@ class Scans:
     async def recognise(self, page: Page, numbers: Iterable[int], deadline: float) -> Page:
         """The PDF with all that was recognised before, and as many of these pages as fit the deadline."""
         texts = {n: text for n in page.scanned_pages if (text := await self._known(page, n)) is not None}
-        loop, seconds_a_page = asyncio.get_running_loop(), 0.0
+        loop, seconds_per_page = asyncio.get_running_loop(), 0.0
         for number in numbers:
             if number not in texts:
-                if (started := loop.time()) + seconds_a_page > deadline:
+                if (started := loop.time()) + seconds_per_page > deadline:
                     break
                 try:
                     async with asyncio.timeout_at(deadline):
                         texts[number] = await self._text_of(page, number)
                 except TimeoutError:
                     break
-                seconds_a_page = loop.time() - started
+                seconds_per_page = loop.time() - started
         if not texts:
             return replace(page, recognised={})
         return replace(page, document=await self._pool.run(_with_texts, page.document, texts), recognised=texts)

@@ -7,16 +7,17 @@ from functools import cached_property, lru_cache
 
 from ..document import Document, Section
 from ..errors import BadInput
-from ..retrieval.excerpts import Quote, pack, quoted
+from ..retrieval.excerpts import Quote, pack, quoted, spans_of
 from ..text.lookalikes import has_header_lookalike
-from ..text.pdf_pages import page_notes, pages_at, pages_in
+from ..text.markdown import overlapping
+from ..text.pdf_pages import page_notes, pages_in
 from ..text.wording import one_line
 from .frontmatter import front_matter
 from .outline import short_outline
 from .paging import cut
 
 Fields = dict[str, str | int | None]
-Span = tuple[int, int]
+OffsetRange = tuple[int, int]
 _MIN_ROOM = 16
 _OUTLINE_BYTES = 1000
 _LONG_PAGING: Fields = {"length": 10**5, "next": 10**5, "version": "a" * 6}  # to leave room for the real fields
@@ -35,11 +36,11 @@ class Block:
     def with_note(self, note: str) -> "Block":
         return replace(self, notes=(*self.notes, note))
 
-    def with_page_notes(self, shown: Sequence[Span], searched: Sequence[Span] = ()) -> "Block":
+    def with_page_notes(self, shown: Sequence[OffsetRange], searched: Sequence[OffsetRange] = ()) -> "Block":
         """Adds the notes on the pages of a PDF that these stretches of the document lie on."""
         if not (pages := pages_in(self.document.sections)):
             return self
-        notes = page_notes(pages_at(pages, shown), pages_at(pages, searched), self.ocr_advice)
+        notes = page_notes(overlapping(pages, shown), overlapping(pages, searched), self.ocr_advice)
         return replace(self, notes=(*self.notes, *notes))
 
     def stretch(self, start: int, end: int, offset: int = 0, sections: Sequence[Section] = ()) -> tuple[str, int]:
@@ -69,27 +70,33 @@ class Block:
         if not offset:
             paging["sections"] = short_outline(sections, min(_OUTLINE_BYTES, self.size // 8))
         room = self._room(paging)
-        end = stop if stop and len(text[offset:stop].encode()) <= room else cut(text, offset, room)
+        fits = stop and len(text[offset:stop].encode()) <= room
+        end = stop if fits else cut(text, offset, room)
         following = end if end < len(text) else 0
         return self._header(paging | {"next": following or None}) + text[offset:end], following
 
     def excerpts(
-        self, best_first: Sequence[Quote], offset: int = 0, further: Sequence[Quote] = (), searched: Sequence[Span] = ()
+        self,
+        best_first: Sequence[Quote],
+        offset: int = 0,
+        further: Sequence[Quote] = (),
+        searched: Sequence[OffsetRange] = (),
     ) -> tuple[str, int]:
         """The best quotes that fit come first, and `next` leads to the others."""
         title = self.document.title
-        room = self.with_page_notes(_spans(best_first), searched)._room(_LONG_PAGING)
+        # `fetched` appears only after a while. It must not change the order of the quotes, or `next` would miss.
+        room = replace(self, fetched="").with_page_notes(spans_of(best_first), searched)._room(_LONG_PAGING)
         chosen, others = pack(best_first, room, title)
         first, rest = quoted(chosen, title), quoted(others, title) + quoted(further, title)
-        block = self.with_page_notes(_spans([*best_first, *further] if offset else chosen), searched)
+        block = self.with_page_notes(spans_of([*best_first, *further] if offset else chosen), searched)
         return block.part(first + rest, offset, stop=len(first) if rest and not offset else 0)
 
     def best_excerpts(self, best_first: Sequence[Quote]) -> str:
         """Those that fit, for a reply that has no way to read on but the offsets beside them."""
         title, length = self.document.title, len(self.document.markdown)
         paging: Fields = {"length": length or None}
-        chosen, _ = pack(best_first, self.with_page_notes(_spans(best_first), [(0, length)])._room(paging), title)
-        block = self.with_page_notes(_spans(chosen), [(0, length)])
+        chosen, _ = pack(best_first, self.with_page_notes(spans_of(best_first), [(0, length)])._room(paging), title)
+        block = self.with_page_notes(spans_of(chosen), [(0, length)])
         text, room = quoted(chosen, title), block._room(paging)
         if len(text.encode()) > room:
             text = text[: cut(text, 0, room - len(" […]".encode()))].rstrip() + " […]"
@@ -107,18 +114,14 @@ class Block:
 
     @cached_property
     def _about(self) -> Fields:
-        longest = min(200, max(20, self.size // 12))  # a small reply is not spent on a long title
+        max_length = min(200, max(20, self.size // 12))  # a small reply is not spent on a long title
         return {
             "url": self.url,
-            "title": one_line(self.document.title, longest),
-            "author": one_line(self.document.author, longest // 2),
+            "title": one_line(self.document.title, max_length),
+            "author": one_line(self.document.author, max_length // 2),
             "published": self.document.published,
             "fetched": self.fetched,
         }
-
-
-def _spans(quotes: Sequence[Quote]) -> list[Span]:
-    return [(quote.passage.start, quote.passage.end) for quote in quotes]
 
 
 @lru_cache(2)

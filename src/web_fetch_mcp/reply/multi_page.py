@@ -6,12 +6,12 @@ from contextlib import suppress
 from ..errors import BadInput
 from .frontmatter import BOUNDARY_BYTES, bounded
 
-_LEAST_SHARE = 400
+_MIN_SHARE = 400  # bytes for one page
 
 
 def share_out(writers: Sequence[Callable[[int], str]], room: int) -> tuple[str, list[int]]:
     """The blocks, each inside a boundary, and which writers have one. What a short one leaves goes to the others."""
-    writers = writers[: max(1, room // _LEAST_SHARE)]
+    writers = writers[: max(1, room // _MIN_SHARE)]
     room -= BOUNDARY_BYTES * len(writers)
     blocks: dict[int, str] = {}
     needs = {}

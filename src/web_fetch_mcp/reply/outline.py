@@ -20,10 +20,10 @@ def outline(sections: Sequence[Section]) -> str:
 
 def short_outline(sections: Sequence[Section], room: int) -> str:
     """One line of at most `room` bytes, with as many levels as fit whole."""
-    entries = _with_depths(sections, deepest=2)
+    entries = _with_depths(sections, max_depth=2)
     line = ""
-    for deepest in range(3):
-        shown = [section for depth, section in entries if depth <= deepest]
+    for max_depth in range(3):
+        shown = [section for depth, section in entries if depth <= max_depth]
         labels = [f"{_title(section, 60)} @{section.start}" for section in shown[: room // 5]]
         longer = " | ".join(labels)
         if len(longer.encode()) <= room and len(labels) == len(shown):
@@ -42,7 +42,7 @@ def _title(section: Section, length: int) -> str:
     return json.dumps(title, ensure_ascii=False) if _LIKE_AN_ENTRY.search(title) else title
 
 
-def _with_depths(sections: Sequence[Section], deepest: int = 99) -> list[tuple[int, Section]]:
+def _with_depths(sections: Sequence[Section], max_depth: int = 99) -> list[tuple[int, Section]]:
     """A PDF's pages are listed only if it has no headings."""
     headings = [section for section in sections if section.level] or sections
     ancestors: list[Section] = []
@@ -50,7 +50,7 @@ def _with_depths(sections: Sequence[Section], deepest: int = 99) -> list[tuple[i
     for section in headings:
         while ancestors and (ancestors[-1].level >= section.level or ancestors[-1].end <= section.start):
             ancestors.pop()
-        if len(ancestors) <= deepest:
+        if len(ancestors) <= max_depth:
             entries.append((len(ancestors), section))
         ancestors.append(section)
     return entries

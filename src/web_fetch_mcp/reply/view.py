@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..document import Section
-from ..retrieval.excerpts import Matches, Quote
+from ..retrieval.excerpts import Matches, spans_of
+from ..text.markdown import overlapping
 from .block import Block
 from .outline import outline
 from .scope import Scope
@@ -25,7 +26,8 @@ def write_view(
     searched = [(scope.start, scope.end)]
     if as_outline:
         block = block.with_page_notes([], searched)
-        return _outline(block, _holding(scope.sections, matches.best if matches else ()) or scope.sections, offset)
+        with_matches = overlapping(scope.sections, spans_of(matches.best)) if matches else []
+        return _outline(block, with_matches or scope.sections, offset)
     if matches and matches.best:
         block = replace(block, notes=(*block.notes, *matches.notes))
         return block.excerpts(matches.best, offset, matches.further, searched)
@@ -37,13 +39,6 @@ def write_view(
     if block.document.is_data and is_cut and not offset and block.size >= _MIN_SIZE_FOR_HINT:
         block = block.with_note(_DATA_HINT)
     return block.stretch(scope.start, scope.end, offset, scope.sections if scope.is_whole else ())
-
-
-def _holding(sections: Sequence[Section], quotes: Sequence[Quote]) -> list[Section]:
-    passages = [quote.passage for quote in quotes]
-    return [
-        section for section in sections if any(passage.overlaps(section.start, section.end) for passage in passages)
-    ]
 
 
 def _outline(block: Block, sections: Sequence[Section], offset: int) -> tuple[str, int]:

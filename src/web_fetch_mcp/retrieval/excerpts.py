@@ -1,6 +1,7 @@
 """Chooses the passages that fit a reply, and quotes them in page order."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from ..document import Document
@@ -23,6 +24,10 @@ class Quote(NamedTuple):
     passage: Passage
     text: str  # from its start to its end, with the white space that follows it on the page
 
+    @property
+    def end(self) -> int:
+        return self.passage.start + len(self.text)
+
 
 class Matches(NamedTuple):
     best: list[Quote]
@@ -35,8 +40,12 @@ def quote_of(passage: Passage, markdown: str) -> Quote:
     return Quote(passage, markdown[passage.start : passage.end + len(after) - len(after.lstrip())])
 
 
+def spans_of(quotes: Sequence[Quote]) -> list[tuple[int, int]]:
+    return [(quote.passage.start, quote.passage.end) for quote in quotes]
+
+
 def relevant_quotes(ranking: Ranking, document: Document) -> list[Quote]:
-    """Best first, as far as relevance holds."""
+    """Best first, until the scores fall too far below the best one."""
     ranked = ranking.best[:_MAX_PASSAGES]
     quotes: list[Quote] = []
     size = 0
@@ -51,11 +60,11 @@ def relevant_quotes(ranking: Ranking, document: Document) -> list[Quote]:
 
 
 def matches_of(ranking: Ranking, document: Document, query: str) -> Matches:
-    """The relevant quotes, and what a reader must know so as not to take them for all that there is."""
+    """The relevant quotes, with notes on further matches and on words that the text lacks."""
     best = relevant_quotes(ranking, document)
     quoted_already = {quote.passage for quote in best}
     further = [quote_of(passage, document.markdown) for passage in ranking.complete if passage not in quoted_already]
-    # In data, code and tables each match is a fact of its own, not another wording of one answer.
+    # In data, code and tables each match is a separate fact, so all are given.
     are_records = not document.is_prose or all(quote.passage.lead for quote in further)
     if are_records and ranking.complete_count <= _MAX_RECORD_PASSAGES:
         best, further = best + further, []
@@ -66,10 +75,15 @@ def matches_of(ranking: Ranking, document: Document, query: str) -> Matches:
             f"{ranking.complete_count} passages have all the words. The best come first; `next` leads to {reach}."
         )
     words = query.split()
-    absent = [word for word in words if word.isascii() and ranking.absent >= query_terms(word).keys() > set()]
+    absent = [word for word in words if word.isascii() and _is_absent(word, ranking)]
     if best and absent and len(words) <= _MAX_KEYWORDS:
         notes.append(f"Not in this text: {one_line(', '.join(absent), 100)}.")
     return Matches(best, further, tuple(notes))
+
+
+def _is_absent(word: str, ranking: Ranking) -> bool:
+    word_terms = query_terms(word)
+    return bool(word_terms) and ranking.absent.issuperset(word_terms)
 
 
 def pack(best_first: Sequence[Quote], room: int, title: str) -> tuple[list[Quote], list[Quote]]:
@@ -86,13 +100,16 @@ def quoted(quotes: Sequence[Quote], title: str) -> str:
     """Each run of neighbouring passages stands under one label: its offset and its headings."""
     runs: list[list[Quote]] = []
     for quote in sorted(quotes):
-        last = runs[-1][-1] if runs else None
-        follows = last and last.passage.start + len(last.text) >= quote.passage.start
-        if last and follows and quote.passage.headings[: len(last.passage.headings)] == last.passage.headings:
+        if runs and _continues(runs[-1][-1], quote):
             runs[-1].append(quote)
         else:
             runs.append([quote])
     return "".join(_run_text(run, title) for run in runs)
+
+
+def _continues(last: Quote, quote: Quote) -> bool:
+    is_under_same_headings = quote.passage.headings[: len(last.passage.headings)] == last.passage.headings
+    return last.end >= quote.passage.start and is_under_same_headings
 
 
 def _run_text(run: list[Quote], title: str) -> str:
@@ -101,10 +118,9 @@ def _run_text(run: list[Quote], title: str) -> str:
     if first.lines and last.lines:
         path = (line_label(first.lines[0], last.lines[1]),)
     label = f"[offset {first.start}{': ' if path else ''}{escape_lookalikes(' > '.join(_shortened(path)))}]"
-    text = "".join(
-        quote.text[max(0, before.passage.start + len(before.text) - quote.passage.start) :] if before else quote.text
-        for before, quote in zip([None, *run], run, strict=False)
-    )
+    # One quote's last white space may be the indentation of the next, and must not come twice.
+    rest = (quote.text[max(0, before.end - quote.passage.start) :] for before, quote in pairwise(run))
+    text = run[0].text + "".join(rest)
     return f"{label}\n{escape_lookalikes(first.lead + text.rstrip())}{last.tail}\n\n"
 
 

@@ -60,13 +60,12 @@ def header_record(text: str) -> tuple[int, int]:
     width = Counter(map(len, rows)).most_common(1)[0][0] if rows else 0
     fullest = max(map(_filled, rows), default=0)
     for number, row in enumerate(rows):
-        is_title = (_filled(row) == 1 < fullest and row[0].strip()) or row[0].startswith(("# ", "sep="))
+        has_only_first_cell = _filled(row) == 1 and row[0].strip()
+        is_title = (has_only_first_cell and fullest > 1) or row[0].startswith(("# ", "sep="))
         if not is_title and len(row) >= width - 1 and _filled(row) >= fullest / 2:
-            # Labels in the gaps of this row, and then figures: this row only groups the columns.
-            has_second = _filled(row) < fullest and [_has_digits(other) for other in rows[number + 1 :][:2]] == [
-                False,
-                True,
-            ]
+            # If the next row has labels and the one after it figures, a row with gaps only groups the columns.
+            has_digits = [_has_digits(other) for other in rows[number + 1 : number + 3]]
+            has_second = _filled(row) < fullest and has_digits == [False, True]
             return spans[number][0], spans[number + has_second][1]
     return spans[0] if spans else (0, 0)
 

@@ -25,7 +25,7 @@ Flags = NDArray[np.bool_]  # likewise
 _NEIGHBOUR_WEIGHT = 0.3
 _GUESS_WEIGHT, _MAX_GUESSES = 0.7, 4
 _MAX_RANKED = 100
-_LETTERS_A_TERM = 5
+_LETTERS_PER_TERM = 5
 _CJK_TERM = re.compile(f"[{CJK_LETTERS}]")
 # How a word may spell the last letter of its stem: `city` gives `citi`, `hoping` `hope`, and `possibility` `possibl`.
 _STEM_ENDINGS = {"i": "[iy]", "y": "[iy]", "e": "", "l": "[il]"}
@@ -161,4 +161,4 @@ class _Texts:
 def _length_in_terms(text: str) -> float:
     """Roughly. A Chinese character gives two terms, and has two more bytes than a letter."""
     extra_bytes = 0 if text.isascii() else len(text.encode()) - len(text)
-    return (len(text) - text.count(" ")) / _LETTERS_A_TERM + extra_bytes
+    return (len(text) - text.count(" ")) / _LETTERS_PER_TERM + extra_bytes

@@ -34,9 +34,6 @@ class Passage(NamedTuple):
     def text(self, markdown: str) -> str:
         return f"{self.lead}{markdown[self.start : self.end]}{self.tail}"
 
-    def overlaps(self, start: int, end: int) -> bool:
-        return self.start < end and start < self.end
-
     @property
     def lines(self) -> tuple[int, int] | None:
         """Its first and last line, in a text file."""

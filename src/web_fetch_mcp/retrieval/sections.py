@@ -23,7 +23,8 @@ _NUMBER = r"(?:(?:chapter|section|part|appendix|version|release) |[§第] ?)?\[?
 _ONLY_NUMBER = re.compile(rf"{_NUMBER}[.\]章节節]?")
 _LEADING_NUMBER = re.compile(rf"{_NUMBER}(?![a-z]|[-+]\w)")
 _DEFINING_KEYWORD = re.compile(r"(?:async )?(?:def|class|func|function|fn|struct|interface|type) ")
-_LISTED = 12
+_MAX_LISTED = 12
+_MAX_COMPARED = 3000  # titles, in the search for the nearest
 _Test = Callable[[Section], object]
 
 
@@ -49,19 +50,19 @@ def by_name(sections: Sequence[Section], name: str) -> Section:
     if not matches and " > " in name:  # a path, as excerpts show it
         parent, last = name.split(" > ")[-2:]
         parents = _matches(sections, parent)
-        matches = _matches([s for s in sections if any(p.start < s.start < p.end for p in parents[:_LISTED])], last)
+        matches = _matches([s for s in sections if any(p.start < s.start < p.end for p in parents[:_MAX_LISTED])], last)
     if not matches and (keyword := _DEFINING_KEYWORD.match(name)):
         matches = _matches(sections, _api_name(name[keyword.end() :]))
     if len(matches) == 1:
         return matches[0]
     if matches:
-        listed = "; ".join(_described(section, sections) for section in matches[:_LISTED])
-        more = "; …" if len(matches) > _LISTED else ""
+        listed = "; ".join(_described(section, sections) for section in matches[:_MAX_LISTED])
+        more = "; …" if len(matches) > _MAX_LISTED else ""
         raise BadInput(
             f"{len(matches)} sections match {one_line(name, 80)!r}: {listed}{more}.",
             "Call with one anchor as `section`, or with one offset alone.",
         )
-    titles = {_api_name(section.title) if section.level > 6 else section.title: 0 for section in sections[:3000]}
+    titles = (_api_name(section.title) if section.level > 6 else section.title for section in sections[:_MAX_COMPARED])
     by_plain = {_plain(title)[:60]: title for title in titles}
     nearest = [by_plain[key] for key in get_close_matches(_plain(name)[:60], by_plain, n=8, cutoff=0)]
     raise BadInput(
@@ -86,13 +87,13 @@ def _matches(sections: Sequence[Section], name: str) -> list[Section]:
     wanted = number[1] if number else _NUMBERING.sub("", typed).removesuffix("()").replace("::", ".")
     if not wanted:
         return []
-    # A cheap first cut, since a manual may have thousands of sections.
+    # A cheap filter first, since a manual may have thousands of sections.
     word = max(re.findall(r"\w+", wanted), key=len, default="")
     near = [s for s in sections if word in _folded(s.title) or (s.anchors and word in s.anchors[0].lower())]
     tests = _number_tests(typed, wanted) if number else _name_tests(name, typed, wanted)
     for test in tests:
         if found := [section for section in near if test(section)]:
-            # A section that holds all the other matches answers for them too.
+            # If the first holds all the others, it is the one.
             return found[:1] if all(found[0].start <= other.start < found[0].end for other in found) else found
     return [section for section in sections if name in section.anchors][-1:]
 

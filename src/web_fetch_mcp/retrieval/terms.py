@@ -20,16 +20,18 @@ _MARKUP = re.compile(r"\*+|#+|[-:|]+|://|~~+|={4}")
 _ESCAPE = re.compile(r"\\(?=[^\w\s]|_)")
 _MAX_NAME_LENGTH = 80
 _MAX_QUERY_TERMS = 200
+_SINGLE_CHARACTER_WEIGHT = 0.4  # in Chinese, a pair of characters says more
+_MAX_CACHED_CHUNKS, _MAX_CACHED_LENGTH = 30_000, 60
 _stem = Stemmer.Stemmer("english", 0).stemWord
 
-# Words that only make a question a question. They stay in the index: a query may have nothing else.
-_ENGLISH_FILLERS = (
+# Stop words. They are dropped from queries, but stay in the index, since a query may have no other words.
+_ENGLISH_STOP_WORDS = (
     "a about am an and any are as at be been by can could did do does for from had has have how i if in into is "
     "it its many me much my of on or s should so than that the their them then there these they this to was we "
     "were what when where which who whom whose why will with would you your"
 )
-_FILLERS = frozenset(map(_stem, _ENGLISH_FILLERS.split()))
-_CJK_FILLERS = re.compile(
+_STOP_TERMS = frozenset(map(_stem, _ENGLISH_STOP_WORDS.split()))
+_CJK_STOP_WORDS = re.compile(
     "什么时候|为什么|是什么|怎么样|什么|怎么|怎样|如何|哪些|哪个|哪里|哪一|多少|是否|请问|[哪谁吗呢]"
 )
 
@@ -50,11 +52,13 @@ def normalised(text: str) -> str:
 def query_terms(query: str) -> dict[str, float]:
     """The terms of a query, in order, with their weights."""
     weights: dict[str, float] = {}
-    for word in _CJK_RUN.sub(r" \g<0> ", _CJK_FILLERS.sub(" ", unicodedata.normalize("NFKC", query))).split():
-        found = [term for term in terms(word).split() if term not in _FILLERS]
+    for word in _CJK_RUN.sub(r" \g<0> ", _CJK_STOP_WORDS.sub(" ", unicodedata.normalize("NFKC", query))).split():
+        found = [term for term in terms(word).split() if term not in _STOP_TERMS]
         for term in found:
-            # The terms of one identifier share one weight. In Chinese, pairs count for more than single characters.
-            weight = (0.4 if len(term) == 1 < len(word) else 1) if _CJK_RUN.match(word) else 1 / len(set(found))
+            if _CJK_RUN.match(word):
+                weight = _SINGLE_CHARACTER_WEIGHT if len(term) == 1 and len(word) > 1 else 1
+            else:
+                weight = 1 / len(set(found))  # the terms of one identifier share one weight
             weights[term] = max(weight, weights.get(term, 0))
     return dict(islice(weights.items(), _MAX_QUERY_TERMS)) or dict.fromkeys(terms(query).split(), 1)
 
@@ -71,9 +75,9 @@ class _ChunkTerms(dict[str, str]):
         word = chunk.strip(".,;()[]\"'*`“”")
         is_plain = word.isalpha() and word[1:].islower() and len(word) <= _MAX_NAME_LENGTH
         found = _stem(word.lower()) if is_plain else _mixed_terms(chunk)
-        if len(self) > 30_000:
+        if len(self) > _MAX_CACHED_CHUNKS:
             self.clear()
-        if len(chunk) < 60:
+        if len(chunk) < _MAX_CACHED_LENGTH:
             self[chunk] = found
         return found
 
@@ -86,7 +90,8 @@ def _mixed_terms(chunk: str) -> str:
     for token in _TOKEN.finditer(_ESCAPE.sub("", chunk) if "\\" in chunk else chunk):
         whole = token[0]
         if not token["name"]:
-            found += [] if _MARKUP.fullmatch(whole) and whole not in ("||", "::") else [whole]
+            is_operator = whole in ("||", "::") or not _MARKUP.fullmatch(whole)
+            found += [whole] if is_operator else []
         elif len(whole) <= _MAX_NAME_LENGTH:
             found += _name_terms(whole)
     return " ".join(found)

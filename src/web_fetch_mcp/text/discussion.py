@@ -11,7 +11,7 @@ from .wording import one_line
 
 SEPARATOR = " · "
 FIRST_POST_LEVEL = 2
-DEEPEST_LEVEL = 6
+MAX_LEVEL = 6
 MAX_NAME_LENGTH = 80
 
 _HEADING_LINES = re.compile(r" {0,3}#{1,6}[ \t]+(?P<hashed>.*?)(?: +#+)?[ \t]*$|(?P<underlined>.*)\n.*", re.M)
@@ -48,8 +48,8 @@ def write_discussion(discussion: Discussion) -> tuple[str, tuple[Section, ...]]:
             ancestors.pop()
         level = FIRST_POST_LEVEL + len(ancestors)
         # Markdown has no deeper heading, so the byline says what the level cannot.
-        parent = ancestors[-1] if level > DEEPEST_LEVEL else None
-        writer.heading(_byline(post, parent), min(level, DEEPEST_LEVEL), post.anchors)
+        parent = ancestors[-1] if level > MAX_LEVEL else None
+        writer.heading(_byline(post, parent), min(level, MAX_LEVEL), post.anchors)
         writer.body(post.body, level + 2)  # one level is left for the replies
         ancestors.append(post)
     return writer.result()
@@ -71,9 +71,9 @@ def _name(post: Post) -> str:
     return _plain(post.author, MAX_NAME_LENGTH) or "(no name)"
 
 
-def _plain(text: str, most: int = 200) -> str:
+def _plain(text: str, max_length: int = 200) -> str:
     """Without the separator, or a user could put a score into their name."""
-    return one_line(strip_invisible(text), most).replace(SEPARATOR, " - ")
+    return one_line(strip_invisible(text), max_length).replace(SEPARATOR, " - ")
 
 
 class _Writer:
@@ -101,7 +101,7 @@ class _Writer:
             self._add(text[done : heading.start])
             done, level = lines.end(), heading.level + shift
             words = (lines["hashed"] or lines["underlined"] or "").strip()
-            if level > DEEPEST_LEVEL or SEPARATOR.strip() in words:
+            if level > MAX_LEVEL or SEPARATOR.strip() in words:
                 self._add(f"**{words}**")
             else:
                 self._sections.append(heading._replace(level=level, start=self._length))

@@ -1,6 +1,7 @@
 """The block structure of Markdown text, for converters and views alike."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -68,6 +69,14 @@ def closed(headings: Iterable[Section], length: int) -> tuple[Section, ...]:
             ends[still_open.pop()] = section.start
         still_open.append(index)
     return tuple(section._replace(end=end) for section, end in zip(sections, ends, strict=True))
+
+
+def overlapping(sections: Iterable[Section], spans: Iterable[tuple[int, int]]) -> list[Section]:
+    """The sections that overlap any of these stretches of the text, which do not overlap each other."""
+    ordered = sorted(spans)
+    starts = [start for start, _ in ordered]
+    with_last_span = ((section, bisect_left(starts, section.end) - 1) for section in sections)
+    return [section for section, last in with_last_span if last >= 0 and ordered[last][1] > section.start]
 
 
 def slug(title: str) -> str:

@@ -10,7 +10,7 @@ from typing import Literal
 
 from ..document import Section
 
-Flag = Literal["ocr", "picture", "links", "hidden", "damaged", "cut", "scan"]
+Flag = Literal["ocr", "picture", "links", "comments", "hidden", "damaged", "cut", "scan"]
 
 # `page=3`, `page=3-5` or `pages 3-5`. Viewers add such things as `&zoom=100`.
 _ASKED_PAGES = re.compile(r"(?:^|&)pages?[= ](\d{1,9})(?: ?[-–] ?(\d{1,9}))?(?![\w ])", re.I)
@@ -23,6 +23,7 @@ _NOTES: dict[Flag, str] = {
     "damaged": "Damaged, and not read: {pages}.",
     "cut": "The text of {pages} is past the limit for one page, and is cut short.",
     "hidden": "Text that cannot be seen on {pages} is left out.",
+    "comments": "Comments on {pages} are left out.",
     "links": "The addresses behind links are left out; web_fetch with `mode: links` has them.",
 }
 _UNREAD_TEXT: tuple[Flag, ...] = ("scan", "damaged", "cut")
@@ -47,11 +48,6 @@ def page_number(page: Section) -> int:
 
 def pages_in(sections: Iterable[Section]) -> list[Section]:
     return [section for section in sections if not section.level]
-
-
-def pages_at(pages: Iterable[Section], spans: Sequence[tuple[int, int]]) -> list[Section]:
-    """Those that overlap any of these stretches of the text."""
-    return [page for page in pages if any(page.start < end and start < page.end for start, end in spans)]
 
 
 def as_recognised(page: Section) -> Section:

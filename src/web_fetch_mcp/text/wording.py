@@ -5,11 +5,11 @@ import re
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
-def one_line(text: str, most: int = 200) -> str:
+def one_line(text: str, max_length: int = 200) -> str:
     """Outside text, made safe to stand inside a line of ours."""
-    line = text[: most * 8]
+    line = text[: max_length * 8]
     line = " ".join((line if line.isprintable() else _UNPRINTABLE.sub(" ", line)).split())
-    return line if len(line) <= most else f"{line[: most - 1]}…"
+    return line if len(line) <= max_length else f"{line[: max_length - 1]}…"
 
 
 def byte_count(count: int) -> str:

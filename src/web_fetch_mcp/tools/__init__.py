@@ -1,4 +1,7 @@
-"""The tools, and the one way to call them."""
+"""The tools, and the one way to call them.
+
+A tool imports the network code inside its function, so that the server can list its tools before that code has loaded.
+"""
 
 import asyncio
 import logging

@@ -40,9 +40,8 @@ def _list_of(split: Callable[[str], list[str]]) -> BeforeValidator:
 lower_case = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 Strings = Annotated[list[str], _list_of(split_list)]
 Labels = Annotated[list[Annotated[str, Field(min_length=1, max_length=200)]], BeforeValidator(_as_list)]
-Urls = Annotated[
-    list[str], _list_of(re.compile(r",?\s+(?=https?://)|,\s+|,(?=https?://)").split)
-]  # a URL may hold a comma
+_URL_SEPARATOR = re.compile(r",?\s+(?=https?://)|,\s+|,(?=https?://)")  # a URL may hold a comma
+Urls = Annotated[list[str], _list_of(_URL_SEPARATOR.split)]
 UseBrowser = Annotated[bool, Field(description="Run the page's JavaScript. Slower; use when an error suggests it.")]
 Mode = Literal["content", "full", "outline", "links", "data", "raw", "screenshot"]
 Words = Annotated[str, Field(max_length=MAX_QUERY_LENGTH)]

@@ -1,4 +1,4 @@
-"""What a tool is, whichever front door calls it."""
+"""What a tool is, for MCP and the command line alike."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -12,14 +12,14 @@ from .arguments import Arguments
 Progress = Callable[[float, float | None, str | None], Awaitable[None]]  # done, total, message
 
 
-async def _unheard(done: float, total: float | None, message: str | None) -> None:
+async def _ignore_progress(done: float, total: float | None, message: str | None) -> None:
     pass
 
 
 @dataclass(frozen=True, slots=True)
 class Call:
     services: Services
-    progress: Progress = _unheard
+    progress: Progress = _ignore_progress
     seconds: float = CALL_SECONDS
 
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from ..crawl.crawler import Outcome
 
 _MAX_PAGES = 500  # in a call that has a time limit
-_TIME_TO_FINISH = 8
+_SECONDS_TO_FINISH = 8
 
 
 class CrawlArguments(Arguments):
@@ -31,7 +31,7 @@ async def crawl(call: Call, arguments: CrawlArguments) -> Reply:
     from ..crawl.crawler import Crawler
 
     max_pages = arguments.max_pages if math.isinf(call.seconds) else min(arguments.max_pages, _MAX_PAGES)
-    deadline = asyncio.get_running_loop().time() + min(call.seconds, 10**8) - _TIME_TO_FINISH
+    deadline = asyncio.get_running_loop().time() + min(call.seconds, 10**8) - _SECONDS_TO_FINISH
     crawler = Crawler(call.services, deadline, call.progress, use_browser=arguments.use_browser)
     outcome = await crawler.crawl(parse_typed_url(arguments.url), max_pages, arguments.query)
     room = call.services.settings.reply_size(None) - len(_summary(outcome).encode()) - 200
@@ -52,17 +52,20 @@ def _summary(outcome: "Outcome") -> str:
         f"Read {counted(len(outcome.read), 'page')} of {frontier.scope} into the library"
         + (f", {frontier.read_count} in all." if frontier.read_count > len(outcome.read) else "."),
         outcome.interruption,
-        f"{len(frontier.pending)} remain{', and sitemaps' if frontier.sitemaps else ''}: call again to carry on."
-        if frontier.pending or frontier.sitemaps
-        else "Nothing else is known."
-        if frontier.gaps
-        else "Nothing remains.",
+        _what_remains(outcome),
         *frontier.gaps,
         f"robots.txt disallows {frontier.disallowed}." if frontier.disallowed else "",
         f"Skipped {counted(frontier.endless, 'link')} into what looks endless." if frontier.endless else "",
         "Search them with web_recall." if frontier.read_count else "",
     ]
     return " ".join(filter(None, sentences)) + "\n"
+
+
+def _what_remains(outcome: "Outcome") -> str:
+    frontier = outcome.frontier
+    if frontier.pending or frontier.sitemaps:
+        return f"{len(frontier.pending)} remain{', and sitemaps' if frontier.sitemaps else ''}: call again to carry on."
+    return "Nothing else is known." if frontier.gaps else "Nothing remains."
 
 
 def _entry(title: str, url: str) -> str:

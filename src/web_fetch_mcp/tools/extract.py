@@ -52,17 +52,15 @@ async def extract(call: Call, arguments: ExtractArguments) -> Reply:
     request = Request.of(url, settings)
     need: Need = "sections" if url.fragment else "text"
     request = replace(request, need=need, use_browser=arguments.use_browser, accepts_scans=True)
-    deadline = asyncio.get_running_loop().time() + min(
-        settings.fetch_seconds, call.seconds / 2
-    )  # the model needs the rest
+    seconds = min(settings.fetch_seconds, call.seconds / 2)  # the model needs the rest
+    deadline = asyncio.get_running_loop().time() + seconds
     page = await services.reader.read(request)
     if page.scanned_pages:
         page = await with_scans(services, request, page, scope_of(page.document, None, url.fragment), deadline)
     if page.kind == "image":
         raise Unreadable("This is an image, and web_extract reads only text.", Remedy.USE_FETCH)
-    scope = await services.derived.scope(
-        page, page.document, None, url.route if page.document.is_data and url.route else url.fragment
-    )
+    fragment = url.route if page.document.is_data and url.route else url.fragment
+    scope = await services.derived.scope(page, page.document, None, fragment)
     model = LlmClient(settings, services.network.transport)
     for room in _ROOMS:
         text, is_whole = await _relevant_text(call, page, scope, f"{arguments.prompt or ''} {words}", room)

@@ -11,7 +11,7 @@ from ..page import Page
 from ..search.provider import Hit
 from ..text.markdown import LINK_TARGET
 
-_PATIENCE_SECONDS = 1.5  # before the next candidate is started beside a slow one
+_SLOW_SECONDS = 1.5  # before the next candidate is started beside a slow one
 _MIRROR_SHARE = 0.8
 _COMPARED_CHARACTERS = 50_000
 
@@ -36,13 +36,13 @@ async def gather(
     texts: dict[int, set[str]] = {}
     try:
         while len(gathered.pages) < wanted and loop.time() < deadline:
-            hopeful = [slow_at for _, slow_at in running.values() if slow_at > loop.time()]
-            for position, hit in islice(candidates, max(0, wanted - len(gathered.pages) - len(hopeful))):
-                hopeful.append(loop.time() + _PATIENCE_SECONDS)
-                running[asyncio.ensure_future(read(hit))] = (position, hopeful[-1])
+            not_yet_slow = [slow_at for _, slow_at in running.values() if slow_at > loop.time()]
+            for position, hit in islice(candidates, max(0, wanted - len(gathered.pages) - len(not_yet_slow))):
+                not_yet_slow.append(loop.time() + _SLOW_SECONDS)
+                running[asyncio.ensure_future(read(hit))] = (position, not_yet_slow[-1])
             if not running:
                 break
-            timeout = min([deadline, *hopeful]) - loop.time()
+            timeout = min([deadline, *not_yet_slow]) - loop.time()
             done, _ = await asyncio.wait(running, timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
             for task in sorted(done, key=lambda finished: running[finished]):
                 position, _ = running.pop(task)

@@ -47,11 +47,8 @@ class PageView:
     @property
     def pictures(self) -> tuple[Picture, ...]:
         source = self.page.source
-        return (
-            (Picture(source.body, source.content_type, ""),)
-            if source.kind == "image" and self.selection.mode != "full"
-            else ()
-        )
+        is_shown = source.kind == "image" and self.selection.mode != "full"
+        return (Picture(source.body, source.content_type, ""),) if is_shown else ()
 
     @property
     def has_no_match(self) -> bool:
@@ -65,7 +62,8 @@ class PageView:
         self.offsets = [self.selection.offset] if self.selection.offset else []  # the same call gives the same text
         if self.matches:
             self.offsets += [quote.passage.start for quote in (*self.matches.best, *self.matches.further)]
-        if as_outline or self.has_no_match or (following and not self.matches and not self.selection.offset):
+        is_first_of_several_parts = following and not self.matches and not self.selection.offset
+        if as_outline or self.has_no_match or is_first_of_several_parts:  # these replies list sections
             self.offsets += [section.start for section in self.scope.sections]
         return text
 
@@ -84,7 +82,8 @@ async def view_page(services: Services, request: Request, selection: Selection) 
     mode, url = selection.mode, request.url
     deadline = asyncio.get_running_loop().time() + services.settings.fetch_seconds
     request = replace(request, need=_need(selection, url.fragment), accepts_scans=True)
-    if mode == "content" and not selection.query and (selection.section or url.fragment):  # it gives no offsets
+    if mode == "content" and not selection.query and (selection.section or url.fragment):
+        # This reply gives no offsets in the whole text, so a part of a long PDF is enough.
         request = replace(request, part=(selection.section, url.fragment))
     if selection.offset:
         in_content = request.need == "text" and not selection.query
@@ -93,9 +92,8 @@ async def view_page(services: Services, request: Request, selection: Selection) 
     else:
         page = await services.reader.read(request, view=(selection, url.fragment))
     if page.kind == "image" and mode != "full":
-        return PageView(
-            page, page.document, scope_of(page.document, None, ""), None, replace(selection, mode="content")
-        )
+        whole = scope_of(page.document, None, "")
+        return PageView(page, page.document, whole, None, replace(selection, mode="content"))
 
     fragment = url.fragment or ("" if page.variant is Variant.RENDERED else url.route)
     fragment = fragment if mode in ("content", "full", "outline") else ""
@@ -110,7 +108,8 @@ async def view_page(services: Services, request: Request, selection: Selection) 
         await services.reader.note_offsets(page, [section.start for section in document.sections])
         raise
     view = PageView(page, document, scope, await _matches(services, page, document, scope, selection.query), selection)
-    if view.has_no_match and mode == "content" and scope.is_whole and page.kind == "html" and page.source.body:
+    has_more_text = mode == "content" and scope.is_whole and page.kind == "html" and page.source.body
+    if view.has_no_match and has_more_text:
         full = await services.derived.document(page, "full")
         scope = scope_of(full, None, "")
         matches = await _matches(services, page, full, scope, selection.query)

@@ -18,13 +18,14 @@ def explain(error: WebFetchError, arguments: Arguments | None) -> str:
     else:
         available.add(Remedy.USE_FETCH)
     used_browser = getattr(arguments, "use_browser", None)
-    if mode == "screenshot" or getattr(arguments, "click", None):
-        pass  # the browser is in use, and cannot be done without
-    elif used_browser:
+    needs_browser = mode == "screenshot" or getattr(arguments, "click", None)
+    if used_browser is None or needs_browser:  # the caller has no choice
+        return error.message(available)
+    if used_browser:
         available.add(Remedy.NO_BROWSER)
-    elif used_browser is not None and find_spec("playwright"):
+    elif find_spec("playwright"):
         available.add(Remedy.USE_BROWSER)
-    elif used_browser is not None and Remedy.USE_BROWSER in error.remedies:
+    elif Remedy.USE_BROWSER in error.remedies:
         error = copy(error).with_remedies(
             f"With the browser extra, this server could run the page. {install_hint('browser')}"
         )

@@ -8,7 +8,8 @@ from ..read.request import Request
 from ..read.scans import has_ocr, ocr_advice
 from ..reply.scope import Scope
 from ..services import Services
-from ..text.pdf_pages import page_number, pages_at, pages_in
+from ..text.markdown import overlapping
+from ..text.pdf_pages import page_number, pages_in
 
 _MIN_SCANNED_SHARE = 0.1  # a cover or a plate among many pages of text is read only when it is asked for
 
@@ -17,7 +18,7 @@ async def with_scans(services: Services, request: Request, page: Page, scope: Sc
     """Recognises the scanned pages in `scope`. With none, only those that were recognised before are put in."""
     if page.recognised is not None or not (scans := page.scanned_pages):
         return page
-    in_scope = pages_at(pages_in(page.document.sections), [(scope.start, scope.end)] if scope else [])
+    in_scope = overlapping(pages_in(page.document.sections), [(scope.start, scope.end)] if scope else [])
     wanted = [number for number in map(page_number, in_scope) if number in scans]
     if not has_ocr():
         await services.reader.add_to_library(page)

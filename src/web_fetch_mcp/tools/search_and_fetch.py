@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 _SHORT_PAGE = 6000  # bytes; a page up to this size comes whole, if there is room
 _OPENING = 2000  # bytes, of a longer page on which nothing matches
-_TIME_FOR_EXCERPTS = 3
+_SECONDS_FOR_EXCERPTS = 3
 _NO_ROOM = "Some pages did not fit maxSize.\n"
 
 
@@ -39,12 +39,12 @@ async def search_and_fetch(call: Call, arguments: SearchAndFetchArguments) -> Re
     from .gather import gather
 
     services, settings = call.services, call.services.settings
-    deadline = asyncio.get_running_loop().time() + call.seconds - _TIME_FOR_EXCERPTS
+    deadline = asyncio.get_running_loop().time() + call.seconds - _SECONDS_FOR_EXCERPTS
     search = arguments.as_search(arguments.search_max_results)
     findings = await services.searcher.search(search)
 
     async def read(hit: Hit) -> "Page":
-        # Nobody chose these hosts, so a redirect to another one has nobody to ask.
+        # The caller did not choose these hosts, so a redirect to another domain needs no consent.
         page = await services.reader.read(
             Request(url=parse_url(hit.url), cross_domain=True, obey_robots=settings.respect_robots_txt),
             view=arguments.query,
@@ -97,17 +97,17 @@ def _listing(findings: Findings, gathered: "Gathered", room: int) -> str:
     opening = [f"Answer: {answer}" for answer in findings.answers] + [f"Note: {note}" for note in findings.notes]
     if findings.hits and not gathered.pages:
         opening.insert(0, "None of the results could be read.")
-    for detail in (2, 1, 0):
+    for has_snippets, has_untried in ((True, True), (False, True), (False, False)):
         lines = list(opening)
         for position, hit in enumerate(findings.hits):
-            entry = f"{position + 1}. {link(hit.title if detail else one_line(hit.title, 30), hit.url)}"
+            entry = f"{position + 1}. {link(hit.title if has_untried else one_line(hit.title, 30), hit.url)}"
             entry += f" ({hit.published})" if hit.published else ""
             if position in gathered.pages:
                 lines.append(f"{entry} - read below")
             elif failure := gathered.failures.get(position):
-                lines.append(f"{entry} - not read: {one_line(str(failure), 400) if detail == 2 else failure.cause}")
-            elif detail:
-                lines.append(f"{entry} - {one_line(hit.snippet, 200)}" if detail == 2 and hit.snippet else entry)
+                lines.append(f"{entry} - not read: {one_line(str(failure), 400) if has_snippets else failure.cause}")
+            elif has_untried:
+                lines.append(f"{entry} - {one_line(hit.snippet, 200)}" if has_snippets and hit.snippet else entry)
         text = "".join(f"{line}\n" for line in lines) + "\n"
         if len(text.encode()) <= room:
             return text

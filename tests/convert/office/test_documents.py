@@ -181,6 +181,7 @@ def test_code_in_an_odt_file_keeps_its_white_space():
         ("japaneseCounting", 10, "Heading 1", "# 第十条 A\n\n# 第十一条 A\n"),
         ("chineseCountingThousand", 1009, "Normal", "- 第一千零九条 A\n- 第一千零一十条 A\n"),
         ("ideographTraditional", 1, "Normal", "- 第甲条 A\n- 第乙条 A\n"),
+        ("chineseLegalSimplified", 9, "Normal", "- 第玖条 A\n- 第壹拾条 A\n"),
         ("decimal", 1, "Normal", "- 第1条 A\n- 第2条 A\n"),
     ],
 )

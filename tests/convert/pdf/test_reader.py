@@ -151,3 +151,10 @@ def test_a_figure_gets_a_note_and_a_logo_or_a_banner_does_not():
         sheet.showPage()
     (note,) = notes_of(read_pdf(sheet.body()))
     assert note.startswith("Pictures on page 2 are not read; web_fetch with `mode: screenshot` and `#page=2`")
+
+
+def test_comments_get_a_note():
+    sheet = Sheet()
+    sheet.text(60, 200, "The price is 90.")
+    sheet.textAnnotation("It should be 80.", (60, 600, 80, 620))
+    assert notes_of(read_pdf(sheet.body())) == ["Comments on page 1 are left out."]

@@ -81,7 +81,7 @@ def _title_count(rows: list[Row], numbers: list[int], merges: dict[int, list[Mer
     """How many rows stand above the header: a title, a date, the unit."""
     top = [rows[number] for number in numbers[: _MAX_TITLE_ROWS + 2]]
     fullest = max(map(_count, top))
-    if len(top) == 1 == fullest:
+    if len(top) == 1 and fullest == 1:
         return 1
     first_full = next(position for position, row in enumerate(top) if _count(row) > fullest * 0.6)
     header, below = top[first_full], top[first_full + 1 : first_full + 1 + _MAX_HEADER_ROWS]
@@ -124,14 +124,14 @@ def _header_depth(rows: list[Row], numbers: list[int], merges: dict[int, list[Me
 
 def _repeat_merged(rows: list[Row], numbers: list[int], merges: dict[int, list[Merge]], depth: int, width: int) -> None:
     """Each row must stand alone, so a merged cell is repeated downwards. In the header it is repeated across too."""
-    spare = 20 * width + len(numbers) * width  # overlapping merges could otherwise cost without end
+    budget = 20 * width + len(numbers) * width  # overlapping merges could otherwise take very long
     for position, number in enumerate(numbers):
         for merge in merges.get(number, ()):
             text = rows[number][merge.left]
             again = text if len(text) <= MAX_REPEATED_LENGTH else "(as above)"
             right = min(merge.right, width) if position < depth else merge.left + 1
             for covered in rows[number : min(merge.bottom, numbers[-1] + 1)]:
-                if (spare := spare - (right - merge.left)) < 0:
+                if (budget := budget - (right - merge.left)) < 0:
                     return
                 covered += [""] * (right - len(covered))
                 covered[merge.left : right] = [old or again for old in covered[merge.left : right]]

@@ -9,14 +9,14 @@ from ...text.markdown import closed, slug
 from ...text.pdf_pages import Flag, page_section
 from ...text.wording import one_line
 from .layout import Block
-from .model import Bookmark, Page
+from .model import Bookmark, PdfPage
 
 # Only what would be taken for a heading, a fence or a page mark is escaped.
 _FALSE_MARKUP = re.compile(r"^(?=#{1,6} |```|~~~|\[Page \d+[\]:]|(?:-{3,}|={3,})$)", re.M)
 
 
 def write(
-    pages: Sequence[Page], blocks: Sequence[list[Block]], bookmarks: Sequence[Bookmark]
+    pages: Sequence[PdfPage], blocks: Sequence[list[Block]], bookmarks: Sequence[Bookmark]
 ) -> tuple[str, tuple[Section, ...]]:
     by_page = defaultdict(list)
     for bookmark in bookmarks:
@@ -60,7 +60,8 @@ def page_markdown(blocks: Iterable[Block]) -> tuple[str, list[int]]:
     above_is_text = False
     for block in blocks:
         is_text = block.kind in ("paragraph", "rows")
-        gap = "" if not parts else "\n" if is_text and above_is_text and block.is_tight else "\n\n"
+        is_next_line = is_text and above_is_text and block.is_tight
+        gap = ("\n" if is_next_line else "\n\n") if parts else ""
         text = _FALSE_MARKUP.sub(r"\\", block.text) if is_text else block.text
         parts.append(f"{gap}{'#' * block.level} {text}" if block.level else gap + text)
         offsets.append(length + len(gap))
@@ -73,11 +74,12 @@ def in_order(sections: Iterable[Section]) -> tuple[Section, ...]:
     return tuple(sorted(sections, key=lambda section: (section.start, section.level)))
 
 
-def _flags(page: Page) -> list[Flag]:
+def _flags(page: PdfPage) -> list[Flag]:
     has_own_text = not (page.needs_ocr or page.is_recognised)
     applies: dict[Flag, bool] = {
         "picture": page.has_large_picture and has_own_text,
         "links": _has_unwritten_address(page),
+        "comments": page.has_comments,
         "hidden": page.has_hidden_text,
         "damaged": page.is_damaged,
         "cut": page.is_cut,
@@ -86,7 +88,7 @@ def _flags(page: Page) -> list[Flag]:
     return [flag for flag in applies if applies[flag]]
 
 
-def _has_unwritten_address(page: Page) -> bool:
+def _has_unwritten_address(page: PdfPage) -> bool:
     text = "".join(span.text for span in page.spans) if page.addresses else ""
     return any(address.partition("//")[2].rstrip("/") not in text for address in page.addresses)
 

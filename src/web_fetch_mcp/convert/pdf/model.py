@@ -81,7 +81,7 @@ class Span:
 
 
 @dataclass(slots=True)
-class Page:
+class PdfPage:
     number: int
     box: Box
     spans: list[Span] = field(default_factory=list)
@@ -92,6 +92,7 @@ class Page:
     is_recognised: bool = False  # its text comes from OCR, so sizes and places are not exact
     needs_ocr: bool = False
     has_large_picture: bool = False
+    has_comments: bool = False
     has_hidden_text: bool = False
     is_cut: bool = False
     is_damaged: bool = False

@@ -9,7 +9,7 @@ from ..image import as_picture
 from .assemble import write
 from .extract import PdfFile, damaged
 from .layout import lay_out
-from .model import Page
+from .model import PdfPage
 from .scans import ScannedPdf
 
 MAX_PAGES = 3000
@@ -52,7 +52,7 @@ def page_picture(body: bytes, number: int) -> tuple[Picture, int]:
         return as_picture(image, f"Page {number} of {file.page_count}"), file.page_count
 
 
-def _within_limits(file: PdfFile, numbers: range) -> Iterator[Page]:
+def _within_limits(file: PdfFile, numbers: range) -> Iterator[PdfPage]:
     spans = 0
     for number in numbers[:MAX_PAGES]:
         yield (page := file.page(number))

@@ -22,7 +22,7 @@ def key_sections(holder: Value) -> tuple[Section, ...]:
     if holder.shape == "object" and openapi.is_api(holder):
         return _in_order(_api_sections(holder))
     sections: list[Section] = []
-    waiting = [(0, 0, 1, holder)]
+    waiting = [(0, 0, 1, holder)]  # a heap of minus the size, the start, the level and the value
     room = _MAX_INNER_SECTIONS
     while waiting and room > 0:
         _, _, level, value = heappop(waiting)
@@ -30,8 +30,9 @@ def key_sections(holder: Value) -> tuple[Section, ...]:
         sections += listed
         room -= len(listed) if level > 1 else 0
         # An array's first item shows what the others are like.
-        for member in members[: 1 if value.shape == "array" else None] if level < _MAX_LEVEL else ():
-            if (size := member.end - member.value_start) >= _MIN_OPENED_SIZE:
+        for member in members[:1] if value.shape == "array" else members:
+            size = member.end - member.value_start
+            if level < _MAX_LEVEL and size >= _MIN_OPENED_SIZE:
                 heappush(waiting, (-size, member.start, level + 1, member))
     return _in_order(sections)
 
@@ -48,8 +49,8 @@ def _api_sections(root: Value) -> list[Section]:
 def _members(holder: Value, level: int) -> tuple[list[Value], list[Section]]:
     """The first members, and their sections. One more section stands for the rest."""
     is_array, count = holder.shape == "array", holder.count()
-    most = (_MAX_TOP_ITEMS, _MAX_INNER_ITEMS) if is_array else (_MAX_TOP_KEYS, _MAX_INNER_KEYS)
-    members = [holder.member(index) for index in range(min(count, most[0] if level == 1 else most[1]))]
+    max_keys, max_items = (_MAX_TOP_KEYS, _MAX_TOP_ITEMS) if level == 1 else (_MAX_INNER_KEYS, _MAX_INNER_ITEMS)
+    members = [holder.member(index) for index in range(min(count, max_items if is_array else max_keys))]
     sections = [Section(_title(member, is_array), level, member.start, member.end) for member in members]
     if rest := count - len(members):
         title = f"{len(members)}-{count - 1}" if is_array else f"… {counted(rest, 'more key')}"

@@ -40,12 +40,13 @@ def find_operation(root: Value, name: str) -> Found | None:
     """By `POST /pumps`, whatever its parameters are called, or by its operationId."""
     if not (asked := _OPERATION.fullmatch(name)):
         is_key = name.startswith("/") or " > " in name or root.get(name)
-        return None if is_key else next((op for op in operations(root) if op.value.field("operationId") == name), None)
+        with_that_id = (operation for operation in operations(root) if operation.value.field("operationId") == name)
+        return None if is_key else next(with_that_id, None)
     candidates = [operation for operation in operations(root) if operation.path[2] == asked[1].lower()]
     for spelled in (str, _without_names):
         if found := next((op for op in candidates if spelled(op.path[1]) == spelled(asked[2])), None):
             return found
-    known = {f"{op.path[2].upper()} {op.path[1]}"[:200]: 0 for op in islice(operations(root), 3000)}
+    known = [f"{op.path[2].upper()} {op.path[1]}"[:200] for op in islice(operations(root), 3000)]
     nearest = "; ".join(one_line(other) for other in get_close_matches(name[:100], known, 8, 0))
     raise BadInput(f"The API has no operation {one_line(name, 100)!r}.", f"The nearest: {nearest or 'none'}.")
 
@@ -60,7 +61,7 @@ def with_references(root: Value, text: str, operation: Found) -> tuple[list[Foun
     seen: set[str] = set()
     left_out = []
     length = 0
-    for part in parts:  # it grows meanwhile
+    for part in parts:  # the loop adds to it
         for reference in _REFERENCE.finditer(text, part.value.value_start, part.value.end):
             pointer = unquote("".join(reference.groups("")).replace("\\/", "/"))
             if pointer in seen:
@@ -69,7 +70,7 @@ def with_references(root: Value, text: str, operation: Found) -> tuple[list[Foun
             keys = pointer_keys(pointer)
             has_room = len(seen) <= MAX_REFERENCES and length < MAX_REFERRED_LENGTH
             target = follow(root, keys) if has_room else None
-            if target and len(target.path) == len(keys) > 0:
+            if target and keys and len(target.path) == len(keys):
                 parts.append(target)
                 length += target.value.end - target.value.value_start
             else:

@@ -14,7 +14,7 @@ SEPARATOR = " > "
 _INDEX = re.compile(r"-?\d{1,10}")
 _RANGE = re.compile(r"(\d{1,10})-(\d{1,10})")
 _MAX_SEARCHED = 50_000  # values that are looked at for a key that is not at the top
-_LISTED = 12
+_MAX_LISTED = 12
 
 
 class Found(NamedTuple):
@@ -46,7 +46,8 @@ def follow(root: Value, keys: Sequence[str]) -> Found:
 
 def find(root: Value, name: str) -> Found:
     """Raises BadInput, which lists the keys that there are, unless exactly one value is meant."""
-    spellings = [[key.strip() for key in name.split(SEPARATOR)], re.findall(r"[^.\[\]]+", name.removeprefix("$"))]
+    path_keys = [key.strip() for key in name.split(SEPARATOR)]
+    spellings = [path_keys, re.findall(r"[^.\[\]]+", name.removeprefix("$"))]
     if name.startswith("/"):
         spellings.insert(0, pointer_keys(name))
     attempts = [(follow(root, keys), keys) for keys in spellings]
@@ -54,10 +55,10 @@ def find(root: Value, name: str) -> Found:
         if len(found.path) == len(keys):
             return found
     nearest, keys = max(attempts, key=lambda attempt: len(attempt[0].path))
-    if not nearest.path and (deeper := _deeper(root, [key.strip() for key in name.split(SEPARATOR)])):
+    if not nearest.path and (deeper := _deeper(root, path_keys)):
         if len(deeper) == 1:
             return deeper[0]._replace(was_searched=True)
-        listed = "; ".join(label(found.path) for found in deeper[:_LISTED]) + "; …" * (len(deeper) > _LISTED)
+        listed = "; ".join(label(found.path) for found in deeper[:_MAX_LISTED]) + "; …" * (len(deeper) > _MAX_LISTED)
         raise BadInput(f"Several values match {one_line(name, 80)!r}: {listed}.", "Give one of these paths.")
     raise _missing(nearest, keys[len(nearest.path)])
 
@@ -82,7 +83,7 @@ def _deeper(root: Value, keys: list[str]) -> list[Found]:
         matches = (
             found._replace(path=holder.path + found.path) for holder, found in tried if len(found.path) == len(keys)
         )
-        if first := list(islice(matches, _LISTED + 1)):
+        if first := list(islice(matches, _MAX_LISTED + 1)):
             return first
     return []
 
@@ -98,10 +99,12 @@ def _missing(holder: Found, key: str) -> BadInput:
     if value.shape == "object":
         keys = value.keys()
         nearest = (
-            keys if len(keys) <= _LISTED else get_close_matches(key[:60], [k[:100] for k in keys[:3000]], _LISTED, 0)
+            keys
+            if len(keys) <= _MAX_LISTED
+            else get_close_matches(key[:60], [k[:100] for k in keys[:3000]], _MAX_LISTED, 0)
         )
         listed = "; ".join(one_line(key, 100) for key in nearest)
-        advice = f"It has {counted(len(keys), 'key')}{', such as' * (len(keys) > _LISTED)}: {listed or 'none'}."
+        advice = f"It has {counted(len(keys), 'key')}{', such as' * (len(keys) > _MAX_LISTED)}: {listed or 'none'}."
     elif value.shape == "array":
         advice = f"It is an array of {counted(value.count(), 'item')}, numbered from 0."
     else:

@@ -4,7 +4,7 @@ import re
 
 from ..package import Element, attribute
 
-_COUNTING, _STEMS, _END = "\ufdd6", "\ufdd7", "\ufdd8"  # noncharacters, as in `marks`
+_COUNTING, _STEMS, _FINANCIAL, _END = "\ufdd6", "\ufdd7", "\ufdd8", "\ufdd9"  # noncharacters, as in `marks`
 _FORMATS = dict.fromkeys(
     (
         "chineseCounting",
@@ -14,8 +14,9 @@ _FORMATS = dict.fromkeys(
         "taiwaneseCountingThousand",
     ),
     _COUNTING,
-) | {"ideographTraditional": _STEMS}
-_MARKED = re.compile(rf"([{_COUNTING}{_STEMS}])(\w*){_END}")
+) | {"ideographTraditional": _STEMS, "chineseLegalSimplified": _FINANCIAL}
+_FINANCIAL_FORMS = str.maketrans("一二三四五六七八九十百千", "壹贰叁肆伍陆柒捌玖拾佰仟")
+_MARKED = re.compile(rf"([{_COUNTING}{_STEMS}{_FINANCIAL}])(\w*){_END}")
 
 
 def mark_chinese_numbers(numbering: Element) -> None:
@@ -47,4 +48,5 @@ def _written(number: int, mark: str) -> str:
         return str(number)
     places = zip(map(int, f"{number:04}"), ("千", "百", "十", ""), strict=True)
     text = "".join("零一二三四五六七八九"[digit] + unit * bool(digit) for digit, unit in places)
-    return re.sub("^一十", "十", re.sub("零+", "零", text).strip("零"))
+    text = re.sub("零+", "零", text).strip("零")
+    return text.translate(_FINANCIAL_FORMS) if mark == _FINANCIAL else re.sub("^一十", "十", text)

@@ -4,11 +4,11 @@ import re
 
 from lxml import etree
 
+from ...symbols import is_symbol_font
 from ..package import Element, Package, attribute, local_name
 from .code import CODE, TAB, is_code, is_code_style, is_monospaced
 from .counting import mark_chinese_numbers
 from .marks import LOWERED, RAISED, Look, Prepared, left_out, margin_lines
-from .symbols import is_symbol_font
 
 _OFF = ("0", "false", "off")
 _SCRIPTS = {"superscript": RAISED, "subscript": LOWERED}

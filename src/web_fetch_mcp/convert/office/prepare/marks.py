@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ....text.markdown import needs_no_sign, scripted
 from ....text.wording import counted
-from .symbols import in_symbol_font
+from ...symbols import in_symbol_font
 
 # Unicode's noncharacters: XML allows them, and no text uses them.
 RAISED, LOWERED, END, SLIDE = "\ufdd0", "\ufdd1", "\ufdd2", "\ufdd3"

@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
+from ...symbols import is_symbol_font
 from .code import CODE, TAB, is_code
 from .marks import END, LOWERED, RAISED, Look, Prepared, left_out
-from .symbols import is_symbol_font
 
 _CHARACTER = r"\\'(?P<hex>[0-9a-fA-F]{2})|\\u(?P<code>-?\d+) ?|\\(?P<escaped>[\\{}])|\\[_~]"
 _TOKEN = re.compile(

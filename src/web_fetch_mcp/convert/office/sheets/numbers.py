@@ -22,10 +22,11 @@ BUILT_IN |= dict.fromkeys((*range(14, 18), *range(27, 32), 34, 35, 36, *range(50
 _TOKEN = re.compile(r'"[^"]*"?|[\\!_*].|\[[^\]]*\]|general|e[-+]0+|.', re.I | re.S)
 _CURRENCY = re.compile(r"\[\$([^-\]]*)")
 _DIGITS = ("0", "#", "?")
+_PRECISIONS = {"0": "milliseconds", "s": "seconds", "h": "minutes"}  # of a time whose format has that letter
 _EXACT = Context(prec=400, rounding=ROUND_HALF_UP)
 _TWO_DIGITS = Context(prec=2, rounding=ROUND_HALF_UP)
-SMALLEST_DECIMAL = 1e-9  # a smaller number is written with an exponent
-_LAST_DAY = 2_958_465  # 9999-12-31
+MIN_DECIMAL = 1e-9  # a smaller number is written with an exponent
+_MAX_DAYS = 2_958_465  # 9999-12-31
 
 
 def plain(value: float) -> str:
@@ -38,14 +39,19 @@ def formatter(code: str, is_1904: bool, *, exact: bool = False) -> Formatter:
     tokens = _TOKEN.findall(code[:255])
     sections: list[list[str]] = [[]]
     for token in tokens:
-        sections.append([]) if token == ";" else sections[-1].append(token)
+        if token == ";":
+            sections.append([])
+        else:
+            sections[-1].append(token)
     letters = {token.lower() for token in sections[0]}
     if any(re.fullmatch(r"\[(?:h+|m+|s+)\]", token) for token in letters):
         return _duration
     # `e` is the year of an era, and `a` a weekday. After a digit, letters are a unit that lacks its quotes.
-    if next((token for token in sections[0] if token in (*_DIGITS, *"ymdhseaYMDHS")), "0") not in _DIGITS:
-        precision = "milliseconds" if "0" in letters else "seconds" if "s" in letters else "minutes" * ("h" in letters)
-        return partial(_moment, bool(letters & {"y", "d"}) or not precision, precision, is_1904)
+    first_placeholder = next((token for token in sections[0] if token in (*_DIGITS, *"ymdhseaYMDHS")), "0")
+    if first_placeholder not in _DIGITS:
+        precision = next((name for letter, name in _PRECISIONS.items() if letter in letters), "")
+        has_date = bool(letters & {"y", "d"}) or not precision
+        return partial(_moment, has_date, precision, is_1904)
     has_conditions = any(token.startswith(("[<", "[>", "[=")) for token in tokens)
     if has_conditions or "/" in tokens or code.lower() in ("", "general", "@"):
         return plain
@@ -55,7 +61,7 @@ def formatter(code: str, is_1904: bool, *, exact: bool = False) -> Formatter:
 @lru_cache(4096)  # a column of dates has few different ones
 def _moment(has_date: bool, precision: str, is_1904: bool, days: float) -> str:
     """`precision` is that of the time, or empty for a date alone."""
-    if not 0 <= days < _LAST_DAY - 1462:
+    if not 0 <= days < _MAX_DAYS - 1462:
         return plain(days)
     # Excel counts a 29 February 1900, which never was.
     epoch = datetime(1904, 1, 1) if is_1904 else datetime(1899, 12, 31 if days < 60 else 30)
@@ -78,10 +84,14 @@ def _number(patterns: list["_Pattern"], value: float) -> str:
     text = pattern.write(abs(value))
     if not any(map(str.isdigit, text)):
         return plain(value)
-    # Red alone, or brackets, can mark a negative number. Both are easy to miss in text, so it gets a minus.
-    if value >= 0 or (pattern is not patterns[0] and re.match(r"\D*[-−]", text)):
+    if value >= 0:
         return text
-    return "-" + (re.sub(r"[()-]", "", text) if pattern is not patterns[0] else text)
+    return f"-{text}" if pattern is patterns[0] else with_minus(text)
+
+
+def with_minus(negative: str) -> str:
+    """Red alone, or brackets, can mark a negative number. Both are easy to miss in text."""
+    return negative if re.match(r"\D*[-−]", negative) else "-" + re.sub(r"[()-]", "", negative)
 
 
 class _Pattern:
@@ -96,9 +106,9 @@ class _Pattern:
         self._before, self._after = ("".join(map(_literal, part)) for part in (tokens[:first], after))
         self._whole, fraction = number[:point], number[point + 1 :]
         self._is_grouped = "," in self._whole[:-1]
-        self._least_whole = self._whole.count("0")
+        self._min_whole = self._whole.count("0")
         self._has_inner_text = any(token not in (*_DIGITS, ",") for token in self._whole)
-        self._least_decimals, self._decimals = fraction.count("0"), sum(token in _DIGITS for token in fraction)
+        self._min_decimals, self._decimals = fraction.count("0"), sum(token in _DIGITS for token in fraction)
         self._is_scientific = any(token[:2].lower() in ("e+", "e-") for token in after)
         thousands = len(after) - len(list(dropwhile(",".__eq__, after))) + (self._whole[-1:] == [","])
         self._shift = 2 * tokens.count("%") - 3 * thousands
@@ -115,12 +125,12 @@ class _Pattern:
         exact = Decimal(f"{value:.15g}" if value < 1e15 else value).scaleb(self._shift, _EXACT)
         shown = _EXACT.quantize(exact, self._last_place)
         if shown != exact and (self._exact or not shown):
-            if self._has_inner_text or value < SMALLEST_DECIMAL:
+            if self._has_inner_text or value < MIN_DECIMAL:
                 return plain(value)
             shown = exact if self._exact else _TWO_DIGITS.plus(exact)
         whole, _, fraction = f"{shown:f}".partition(".")
-        fraction = fraction.rstrip("0").ljust(self._least_decimals, "0")
-        whole = whole.zfill(self._least_whole)
+        fraction = fraction.rstrip("0").ljust(self._min_decimals, "0")
+        whole = whole.zfill(self._min_whole)
         if self._has_inner_text:
             whole = self._spread(whole)
         elif self._is_grouped:

@@ -8,11 +8,10 @@ from ..package import Element, Package, attribute, local_name
 from ..prepare.marks import Look, struck
 from ..prepare.odf import NAMESPACE, Styles, plain_text
 from ..table import Merge, Row, cell_text
-from .numbers import SMALLEST_DECIMAL, plain
-from .workbook import Reading, Sheet
+from .numbers import MIN_DECIMAL, plain, with_minus
+from .workbook import MAX_COLUMNS, Reading, Sheet
 
 _OFFICE, _TABLE, _TEXT = map(NAMESPACE.format, ("office", "table", "text"))
-_MAX_COLUMNS = 16_384
 
 
 def sheets(package: Package, reading: Reading) -> Iterator[Sheet]:
@@ -32,7 +31,7 @@ def sheets(package: Package, reading: Reading) -> Iterator[Sheet]:
             yield sheet
             sheet = None
         elif name == "table-column":
-            first, column = column, min(_MAX_COLUMNS, column + _count(element, "columns-repeated"))
+            first, column = column, min(MAX_COLUMNS, column + _count(element, "columns-repeated"))
             sheet.hidden_columns.update(range(first, column) if is_hidden else ())
         elif not is_skipped:
             row, repeats = _row(element, number, sheet, styles, reading), _count(element, "rows-repeated")
@@ -49,7 +48,7 @@ def _row(element: Element, number: int, sheet: Sheet, styles: Styles, reading: R
     row: Row = []
     column = 0
     for cell in element:
-        end = min(_MAX_COLUMNS, column + _count(cell, "columns-repeated"))
+        end = min(MAX_COLUMNS, column + _count(cell, "columns-repeated"))
         if len(cell) and cell.tag == f"{_TABLE}table-cell":
             if (comment := cell.find(f"{_OFFICE}annotation")) is not None:
                 sheet.comments[number, column] = " ".join(map(plain_text, comment.iter(f"{_TEXT}p")))
@@ -58,7 +57,7 @@ def _row(element: Element, number: int, sheet: Sheet, styles: Styles, reading: R
                 row += [""] * (column - len(row)) + [text] * (end - column)
             height, width = _count(cell, "rows-spanned"), _count(cell, "columns-spanned")
             if height * width > 1:
-                sheet.merges.append(Merge(number, column, number + height, min(_MAX_COLUMNS, column + width)))
+                sheet.merges.append(Merge(number, column, number + height, min(MAX_COLUMNS, column + width)))
             if address := attribute(next(cell.iter(f"{_TEXT}a"), None), "href"):
                 sheet.links[number, column] = address
         column = end
@@ -82,9 +81,7 @@ def _text(cell: Element, styles: Styles, reading: Reading) -> str:
         return moment.replace("T", " ").removesuffix(":00") if ":" in text else moment[:10]
     if (value := cell.get(f"{_OFFICE}value", "")) not in ("", text) and (exact := _unrounded(cell, text, reading.full)):
         return exact
-    if value.startswith("-") and text and not re.match(r"\D*[-−]", text):
-        return "-" + re.sub(r"[()-]", "", text)
-    return text
+    return with_minus(text) if text and value.startswith("-") else text
 
 
 def _unrounded(cell: Element, text: str, full: bool) -> str:
@@ -96,7 +93,7 @@ def _unrounded(cell: Element, text: str, full: bool) -> str:
     stored = plain(float(cell.get(f"{_OFFICE}value", 0)) * (100 if is_percentage else 1))
     if re.sub(r"e.*|\D", "", stored).strip("0") in shown:
         return ""
-    stored = stored if "e" not in stored or abs(float(stored)) < SMALLEST_DECIMAL else f"{Decimal(stored):f}"
+    stored = stored if "e" not in stored or abs(float(stored)) < MIN_DECIMAL else f"{Decimal(stored):f}"
     return f"{stored}%" if is_percentage else f"{stored} {cell.get(f'{_OFFICE}currency', '')}".strip()
 
 

@@ -15,6 +15,7 @@ from ..prepare.marks import write_scripts
 from ..table import Merge, Row, cell_text, write_grid
 
 MAX_CELLS = 2_000_000  # empty ones count too. With the text limit, this keeps a worker under 400 MB
+MAX_COLUMNS = 16_384  # as in Excel
 MAX_TEXT_LENGTH = 16_000_000
 MAX_SECONDS = 20  # on a slow or busy machine, a part of the workbook is better than a call that times out
 # Cells can share one long string, so a tiny file could give all of that text. Real ones give up to 20 times their size.
@@ -155,8 +156,8 @@ def _notes(reading: Reading) -> tuple[str, ...]:
     if hidden := reading.hidden_sheets:
         left_out.insert(0, f"{counted(len(hidden), 'hidden sheet')} ({one_line(', '.join(hidden))})")
     if left_out:
-        in_full = ["what is hidden"] * any("hidden" in thing for thing in left_out)
-        in_full += ["the comments"] * bool(reading.left_out["comment"])
+        in_full = ["what is hidden"] if any("hidden" in thing for thing in left_out) else []
+        in_full += ["the comments"] if reading.left_out["comment"] else []
         advice = f" web_fetch with `mode: full` adds {' and '.join(in_full)}." if in_full else ""
         notes.append(f"Left out: {', '.join(left_out)}.{advice}")
     if count := reading.formulas_without_value:

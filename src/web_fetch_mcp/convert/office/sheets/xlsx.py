@@ -9,10 +9,9 @@ from ..package import Element, Package, attribute, local_name, too_large
 from ..prepare.marks import LOWERED, RAISED, Look, struck
 from ..table import Merge, Row, cell_text
 from .numbers import BUILT_IN, Formatter, formatter, plain
-from .workbook import MAX_CELLS, MAX_TEXT_LENGTH, Reading, Sheet
+from .workbook import MAX_CELLS, MAX_COLUMNS, MAX_TEXT_LENGTH, Reading, Sheet
 
 _TRUE = ("1", "true")
-_MAX_COLUMNS = 16_384
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _ADDRESS = re.compile(r"\$?([A-Za-z]{1,3})\$?(\d+)")
 _SCRIPTS = {"superscript": RAISED, "subscript": LOWERED}
@@ -53,7 +52,7 @@ def _sheet(package: Package, part: str, sheet: Sheet, cells: "_Cells", reading: 
                     break
             case "col" if is_hidden:
                 sheet.hidden_columns.update(
-                    range(int(element.get("min", 1)) - 1, min(int(element.get("max", 0)), _MAX_COLUMNS))
+                    range(int(element.get("min", 1)) - 1, min(int(element.get("max", 0)), MAX_COLUMNS))
                 )
             case "mergeCell":
                 sheet.merges.append(_area(element.get("ref", "")))
@@ -182,6 +181,6 @@ def _column(letters: str) -> int:
     number = 0
     for letter in letters.strip("$").upper():
         number = number * 26 + ord(letter) - ord("A") + 1
-    if number > _MAX_COLUMNS:
+    if number > MAX_COLUMNS:
         raise ValueError("no such column")
     return number - 1

@@ -4,21 +4,9 @@ import re
 import unicodedata
 
 from ....text.invisible import strip_invisible
+from ...symbols import PRIVATE_SIGNS
 from ..model import RIGHT_TO_LEFT, Font, is_right_to_left
 
-
-def _private(codes: str, characters: str) -> dict[int, str]:
-    """Word and others put a symbol font's own codes at U+F000."""
-    return {0xF000 + ord(code): character for code, character in zip(codes, characters, strict=True)}
-
-
-_WINGDINGS = _private("\xfc\xfb\xfe\xfd\xa8oqnl\xa7\xd8v\xe0\xe8\x9fu", "✓✗☑☒☐☐☐■●▪➢❖→➔•◆")
-_WINGDINGS_2 = _private("POQRST\xa3", "✓✗☒☑☒☒☐")
-_SYMBOL = (
-    {0xF000 + ord(same): same for same in " !#%&()+,./0123456789:;<=>?[]_{|}"}
-    | _private("abcdefghijklmnopqrstuwxyzDFGLPQSWXY", "αβχδεφγηιϕκλμνοπθρστυωξψζΔΦΓΛΠΘΣΩΞΨ")
-    | _private("-\xa3\xa5\xac\xae\xb0\xb1\xb3\xb4\xb6\xb7\xb8\xb9\xbb\xce\xd6\xd7\xe5\xf2", "−≤∞←→°±≥×∂•÷≠≈∈√⋅∑∫")
-)
 _TEX_LIGATURES = {
     start + place: letters
     for start, ligatures in ((0x0B, ("ff", "fi", "fl", "ffi", "ffl")), (0x1B, ("ff", "fi", "fl", "ffi", "ffl")))
@@ -45,9 +33,9 @@ def mend(text: str, font: Font, *, runs_right: bool) -> str:
         text = _LEFT_TO_RIGHT.sub(lambda found: found[0][::-1], text[::-1])
     name = font.name.lower().replace(" ", "").replace("-", "")
     if "wingdings" in name:
-        text = text.translate(_WINGDINGS_2 if "wingdings2" in name else _WINGDINGS)
+        text = text.translate(PRIVATE_SIGNS["wingdings 2" if "wingdings2" in name else "wingdings"])
     elif "symbol" in name:
-        text = text.translate(_SYMBOL)
+        text = text.translate(PRIVATE_SIGNS["symbol"])
     elif not name:  # TeX's bitmap fonts
         text = text.translate(_TEX_LIGATURES)
     text = _CONTROL.sub("\ufffd", text.replace("\t", " "))  # a glyph that the font does not name

@@ -14,9 +14,9 @@ from ....errors import BadInput, Unreadable
 from ....text.invisible import strip_invisible
 from ....text.markdown import MAX_SECTIONS
 from ....text.wording import counted, one_line
-from ..model import Bookmark, Box, Font, Page, Span
+from ..model import Bookmark, Box, Font, PdfPage, Span
 from .fonts import Fonts
-from .forms import filled_in
+from .forms import filled_in, has_comments
 from .glyphs import read_glyphs
 from .graphics import Graphics, read_graphics
 from .links import text_under, web_links
@@ -66,13 +66,13 @@ class PdfFile:
                     found.append(Bookmark(title, min(mark.level + 1, 6), index + 1, _height_of(target)))
         return found
 
-    def page(self, number: int) -> Page:
+    def page(self, number: int) -> PdfPage:
         self.check(number)
         try:
             with closing(self._document[number - 1]) as page:
                 return self._read(page, number)
         except pypdfium.PdfiumError:
-            return Page(number, Box(0, 0, 1, 1), is_damaged=True)
+            return PdfPage(number, Box(0, 0, 1, 1), is_damaged=True)
 
     def links(self, number: int) -> list[tuple[str, str]]:
         """The text under each link to the web, and its address. A link that is broken over lines comes once."""
@@ -100,7 +100,7 @@ class PdfFile:
         if not 1 <= number <= self.page_count:
             raise BadInput(f"There is no page {number}: this PDF has {counted(self.page_count, 'page')}.")
 
-    def _read(self, source: Any, number: int) -> Page:
+    def _read(self, source: Any, number: int) -> PdfPage:
         source.set_rotation(0)  # the text's own direction says which way is up
         left, bottom, right, top = source.get_bbox()
         box = Box(left, -top, right, -bottom)
@@ -116,7 +116,7 @@ class PdfFile:
             values += drawn_marks(graphics.small_shapes, spans)
         for value, place in values:
             _insert_value(spans, value, place.turned(turns))
-        return Page(
+        return PdfPage(
             number,
             box.turned(turns),
             spans,
@@ -127,6 +127,7 @@ class PdfFile:
             is_recognised=any(each.render_mode in UNPAINTED for each in shown),
             needs_ocr=is_garbled or _looks_scanned(graphics, box, sum(len(each.span.text) for each in shown)),
             has_large_picture=any(_is_figure(picture, box) for picture in graphics.pictures),
+            has_comments=has_comments(source),
             has_hidden_text=len(shown) < len(drawn),
             is_cut=graphics.has_unread_text or (glyphs is not None and glyphs.is_cut),
         )

@@ -11,21 +11,38 @@ from ..model import Box
 
 _MAX_ANNOTATIONS = 2000  # of one page
 _NOT_SHOWN = pdfium.FPDF_ANNOT_FLAG_HIDDEN | pdfium.FPDF_ANNOT_FLAG_NOVIEW
+_NOT_COMMENTS = (pdfium.FPDF_ANNOT_LINK, pdfium.FPDF_ANNOT_WIDGET, pdfium.FPDF_ANNOT_FREETEXT)
 _TICKED = (pdfium.FPDF_FORMFIELD_CHECKBOX, pdfium.FPDF_FORMFIELD_RADIOBUTTON)
 _WRITTEN = (pdfium.FPDF_FORMFIELD_TEXTFIELD, pdfium.FPDF_FORMFIELD_COMBOBOX, pdfium.FPDF_FORMFIELD_LISTBOX)
 
 
 def filled_in(page: Any, form: Any) -> Iterator[tuple[str, Box]]:
     """Each value and its place. `form` is PDFium's form environment, if the file has a form."""
-    for index in range(min(pdfium.FPDFPage_GetAnnotCount(page), _MAX_ANNOTATIONS)):
-        annotation = pdfium.FPDFPage_GetAnnot(page, index)
+    for annotation in _annotations(page):
         text = " ".join(strip_invisible(_shown_text(annotation, form)).split())
         if text and not pdfium.FPDFAnnot_GetFlags(annotation) & _NOT_SHOWN:
             rect = pdfium.FS_RECTF()
             pdfium.FPDFAnnot_GetRect(annotation, rect)
             (left, right), (top, bottom) = sorted((rect.left, rect.right)), sorted((-rect.top, -rect.bottom))
             yield text, Box(left, top, right, bottom)
-        pdfium.FPDFPage_CloseAnnot(annotation)
+
+
+def has_comments(page: Any) -> bool:
+    """Sticky notes, and remarks on marked text or shapes. A viewer shows them only on request."""
+    return any(
+        pdfium.FPDFAnnot_GetSubtype(annotation) not in _NOT_COMMENTS
+        and _string(pdfium.FPDFAnnot_GetStringValue, annotation, b"Contents").strip()
+        for annotation in _annotations(page)
+    )
+
+
+def _annotations(page: Any) -> Iterator[Any]:
+    for index in range(min(pdfium.FPDFPage_GetAnnotCount(page), _MAX_ANNOTATIONS)):
+        annotation = pdfium.FPDFPage_GetAnnot(page, index)
+        try:
+            yield annotation
+        finally:
+            pdfium.FPDFPage_CloseAnnot(annotation)
 
 
 def _shown_text(annotation: Any, form: Any) -> str:

@@ -20,7 +20,7 @@ _MIN_COLUMN = 8  # ems
 
 def regions_of(items: list[Item], em: float, depth: int = 0) -> list[list[Item]]:
     cuts = [_cut(items, x, em) for x in _gutters(items, em)] if depth < _MAX_DEPTH else []
-    # The best cut leaves the least outside its columns.
+    # The best cut leaves the least outside its columns. Those parts are every third, from the first.
     parts = min(cuts, key=lambda cut: sum(map(len, cut[::3])), default=[items])
     if len(parts) == 1:
         return [items] if items else []

@@ -32,12 +32,12 @@ def ends_sentence(text: str) -> bool:
     return bool(_SENTENCE_END.search(text[-5:]))
 
 
-def right_margin(lines: list[Line], least: float) -> float:
+def right_margin(lines: list[Line], min_right: float) -> float:
     """Justified lines end in one place, although a few may stick out."""
     furthest = max(line.right for line in lines)
     end, count = Counter(round(line.right) for line in lines).most_common(1)[0]
     is_justified = count >= 3 and 4 * sum(line.right > end + 2 for line in lines) < count
-    return max(end if is_justified else furthest, least)
+    return max(end if is_justified else furthest, min_right)
 
 
 def blocks_of(lines: list[Line], column: Column) -> list[Block]:

@@ -85,24 +85,32 @@ def mark_by_font(blocks: list[Block], em: float) -> None:
         if block.kind == "paragraph" and _stands_out(block, after, em):
             block.kind, block.text = "heading", " ".join(block.text.split())
         if block.bookmark and index > 1:
-            labels = blocks[index - 2 : index]
-            if _IS_LABEL.fullmatch(" ".join(label.text for label in labels)):  # Sphinx sets `CHAPTER` above `THREE`
-                for label in labels:
-                    label.kind = label.kind if label.bookmark else "paragraph"
+            _demote_label(blocks[index - 2 : index])
     for index in range(len(blocks) - 1, 0, -1):
         above, block = blocks[index - 1], blocks[index]
-        if (
-            above.kind == "heading"
-            and block.kind in ("heading", "paragraph")
-            and not (above.bookmark or block.bookmark)
-        ):
-            is_same_font = block.lines[0].spans[0].font is above.lines[-1].spans[-1].font
-            stands_out = above.lines[-1].is_bold or block.kind == "heading"
-            is_wrapped = block.is_tight and is_same_font and stands_out and block.lines[0].size == above.lines[-1].size
-            is_rest = is_wrapped and len(block.lines) == 1 and not _NUMBER.match(block.text)
-            if is_rest or (block.kind == "heading" and _IS_LABEL.fullmatch(above.text)):
-                above.text += f" {block.text}"
-                above.lines += blocks.pop(index).lines
+        if _continues_heading(above, block):
+            above.text += f" {block.text}"
+            above.lines += blocks.pop(index).lines
+
+
+def _demote_label(blocks: list[Block]) -> None:
+    """Above a chapter's title, Sphinx sets `CHAPTER` and `THREE` on two large lines. They are no headings."""
+    if _IS_LABEL.fullmatch(" ".join(block.text for block in blocks)):
+        for block in blocks:
+            block.kind = block.kind if block.bookmark else "paragraph"
+
+
+def _continues_heading(above: Block, block: Block) -> bool:
+    """Whether the block is the heading's second line, or the title after a label such as `Chapter 3`."""
+    if above.kind != "heading" or block.kind not in ("heading", "paragraph") or above.bookmark or block.bookmark:
+        return False
+    if block.kind == "heading" and _IS_LABEL.fullmatch(above.text):
+        return True
+    last, line = above.lines[-1], block.lines[0]
+    is_same_font = line.spans[0].font is last.spans[-1].font and line.size == last.size
+    stands_out = last.is_bold or block.kind == "heading"
+    is_next_line = block.is_tight and len(block.lines) == 1
+    return is_same_font and stands_out and is_next_line and not _NUMBER.match(block.text)
 
 
 def _stands_out(block: Block, after: Block | None, em: float) -> bool:
@@ -154,8 +162,8 @@ def assign_levels(headings: list[Block]) -> None:
 def _style(heading: Block) -> tuple[float, int]:
     """Larger is higher. At one size, bold and capitals are above plain, italic is below, and `2.1` is below `2`."""
     line = max(heading.lines, key=lambda line: len(line.text))
-    number = re.match(r"\w+((?:\.\d+)+)|（", heading.text)
-    depth = 0 if not number else number[1].count(".") if number[1] else 1
+    number = re.match(r"\w+(?:\.\d+)+|（", heading.text)
+    depth = max(1, number[0].count(".")) if number else 0
     is_capitals = line.text.isascii() and line.text[:20].isupper() and not number
     font = max(line.spans, key=lambda span: len(span.text)).font
     is_bold = font.is_bold or not line.text.isascii()  # Chinese is often made bold without a bold font

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from itertools import pairwise
+from dataclasses import dataclass
+from itertools import pairwise, zip_longest
 from operator import attrgetter
 
 from ....text.cjk import UNSPACED
@@ -130,8 +131,8 @@ def _is_drop_capital(last: Span, span: Span) -> bool:
 
 def _main_span(spans: list[Span]) -> Span:
     """The longest of those that are not small."""
-    least = 0.82 * max([span.size for span in spans])
-    return max([span for span in spans if span.size >= least], key=lambda span: len(span.text))
+    min_size = 0.82 * max([span.size for span in spans])
+    return max([span for span in spans if span.size >= min_size], key=lambda span: len(span.text))
 
 
 def _merged(fragments: list[Fragment]) -> list[Fragment]:
@@ -149,9 +150,30 @@ def _merged(fragments: list[Fragment]) -> list[Fragment]:
     return merged
 
 
+@dataclass(slots=True)
+class _Run:
+    """Text at one height: on the line, raised or lowered."""
+
+    sign: str  # empty, `^` or `_`
+    space: str  # before it
+    text: str
+
+
 def _joined(spans: list[Span]) -> str:
     """Raised and lowered text is written as in TeX: `10^6`, `H_{2}O`."""
-    runs: list[list[str]] = []  # each is a sign, a space or none, and text
+    runs = _runs(spans)
+    pieces = []
+    for run, after in zip_longest(runs, runs[1:]):
+        text = run.text
+        if run.sign and not _ORDINAL.fullmatch(text):
+            touches_next = after and not after.sign and not after.space
+            text = scripted(run.sign, text, after.text if touches_next else "")
+        pieces.append(run.space + text)
+    return "".join(pieces).replace("L^{A}T", "LAT")  # the LaTeX logo
+
+
+def _runs(spans: list[Span]) -> list[_Run]:
+    runs: list[_Run] = []
     base = last = spans[0]
     if spans[0].size < 0.9 * spans[1].size:  # a footnote's number
         base = _main_span(spans)
@@ -162,27 +184,22 @@ def _joined(spans: list[Span]) -> str:
         gap = (span.left - last.right) / span.size
         is_spaced = span.follows_space or (gap > 0.2 and not _UNSPACED.match(span.text) and last.text[-1].isascii())
         space = " " if runs and is_spaced else ""
-        if runs and runs[-1][0] == sign:
-            runs[-1][2] += space + span.text
+        if runs and runs[-1].sign == sign:
+            runs[-1].text += space + span.text
         else:
-            is_close = gap < 0.25 and (sign or (runs and runs[-1][0] and span.text[0] in ".,;:)"))
-            runs.append([sign, "" if is_close else space, span.text])
+            is_punctuation_after_script = runs and runs[-1].sign and span.text[0] in ".,;:)"
+            is_close = gap < 0.25 and (sign or is_punctuation_after_script)
+            runs.append(_Run(sign, "" if is_close else space, span.text))
         last = span
-    pieces = []
-    for index, (sign, space, text) in enumerate(runs, 1):
-        if sign and not _ORDINAL.fullmatch(text):
-            is_followed = index < len(runs) and not any(runs[index][:2])
-            text = scripted(sign, text, runs[index][2] if is_followed else "")
-        pieces.append(space + text)
-    return "".join(pieces).replace("L^{A}T", "LAT")  # the LaTeX logo
+    return runs
 
 
 def _joined_leftwards(spans: list[Span]) -> str:
     ordered = sorted(spans, key=attrgetter("right"), reverse=True)
     text = ordered[0].text
     for last, span in pairwise(ordered):
-        least = 0.15 if last.follows_space and span.follows_space else 0.24
-        text += " " * (last.left - span.right > least * span.size) + span.text
+        min_gap = 0.15 if last.follows_space and span.follows_space else 0.24
+        text += " " * (last.left - span.right > min_gap * span.size) + span.text
     return text
 
 

@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
-from ..model import Bookmark, Box, Page, Span
+from ..model import Bookmark, Box, PdfPage, Span
 from .blocks import Block
 from .columns import Item, regions_of
 from .flow import Column, blocks_of, ends_sentence, indent_nested_items, paragraph, right_margin, runs_on
@@ -34,7 +34,7 @@ class _Body:
     joiner: Joiner
 
 
-def lay_out(pages: Sequence[Page], bookmarks: Sequence[Bookmark] = (), *, full: bool = False) -> Layout:
+def lay_out(pages: Sequence[PdfPage], bookmarks: Sequence[Bookmark] = (), *, full: bool = False) -> Layout:
     for page in pages:
         if page.is_recognised and page.spans:
             even_out(page.spans)
@@ -62,7 +62,7 @@ def _edge_blocks(edges: list[Edge], *, is_top: bool) -> list[Block]:
     return [Block("rows", edge.line.text, edge.line.y) for edge in edges if edge.is_top == is_top]
 
 
-def _page_blocks(page: Page, fragments: list[Fragment], bookmarks: list[Bookmark], body: _Body) -> list[Block]:
+def _page_blocks(page: PdfPage, fragments: list[Fragment], bookmarks: list[Bookmark], body: _Body) -> list[Block]:
     turned = {
         _stand_in(fragment, turns): (turns, fragment)
         for turns, spans in page.sideways.items()
@@ -100,8 +100,8 @@ def _blocks(items: list[Item], page: Box, bookmarks: list[Bookmark], body: _Body
     for region, lines in zip(regions, region_lines, strict=True):
         left = min(item.left for item in region)
         # On a page of short lines, the longest one does not show the margin.
-        least = left + 0.6 * (page.width - 2 * (left - page.left)) if len(regions) == 1 else left
-        column = Column(left, right_margin(lines, least) if lines else left, body.leading, body.joiner)
+        min_right = left + 0.6 * (page.width - 2 * (left - page.left)) if len(regions) == 1 else left
+        column = Column(left, right_margin(lines, min_right) if lines else left, body.leading, body.joiner)
         tables = [Block("table", item.markdown, item.y) for item in region if isinstance(item, Table)]
         parts = [in_heading.get(line, line) for line in lines]
         own: list[Block] = []

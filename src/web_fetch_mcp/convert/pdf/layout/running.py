@@ -5,8 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
-from ..model import Bookmark, Page
+from ..model import Bookmark, PdfPage
 from .headings import letters, without_number
 from .lines import Fragment, Line, lines_of
 
@@ -34,7 +35,12 @@ class Edge:
     is_redundant: bool = False  # and it says nothing new
 
 
-def edges_of(page: Page, fragments: list[Fragment], em: float) -> Iterator[Edge]:
+class _Numbering(NamedTuple):
+    is_roman: bool
+    offset: int  # the printed number, minus the page's place in the file
+
+
+def edges_of(page: PdfPage, fragments: list[Fragment], em: float) -> Iterator[Edge]:
     for is_top, border in ((True, page.box.top), (False, page.box.bottom)):
         reach = _MARGIN * page.box.height + 3 * em
         lines = lines_of(fragment for fragment in fragments if abs(fragment.y - border) < reach)
@@ -88,14 +94,15 @@ def mark_running(edges: list[Edge], page_count: int, bookmarks: Sequence[Bookmar
 def _without_page_numbers(edges: list[Edge], page_count: int) -> dict[Edge, str]:
     """The other words of each line that has a number which goes up with the pages."""
     numbers = {edge: list(_page_numbers(edge)) for edge in edges}
-    offsets = Counter(key for found in numbers.values() for key in {key for key, _ in found})
+    uses = Counter(each for found in numbers.values() for each in {numbering for numbering, _ in found})
     enough = min(3, max(page_count, 2))
     numbered = {}
     for edge, found in numbers.items():
-        for key, fragment in found:
+        for numbering, fragment in found:
             others = "  ".join(other.text for other in edge.line.fragments if other is not fragment)
             # Beside other words, only a number within the page count is taken for a page's: `Invoice  1001` is not.
-            if offsets[key] >= enough and (not others or key[-1] <= 0 or not fragment.text.isdigit()):
+            is_plausible = not others or numbering.offset <= 0 or not fragment.text.isdigit()
+            if uses[numbering] >= enough and is_plausible:
                 numbered[edge] = others
     return numbered
 
@@ -119,12 +126,13 @@ def find_line_numbers(fragments: list[Fragment], em: float) -> set[Fragment]:
     return outside if is_count and any(each.size > 1.1 * next(iter(outside)).size for each in prose) else set()
 
 
-def _page_numbers(edge: Edge) -> Iterator[tuple[tuple[bool, int], Fragment]]:
-    """Each fragment that may be the page's number, after how far it is from the page's place in the file."""
+def _page_numbers(edge: Edge) -> Iterator[tuple[_Numbering, Fragment]]:
+    """Each fragment that may be the page's number, with the numbering that it would belong to."""
     for fragment in edge.line.fragments:
         if found := _PAGE_NUMBER.fullmatch(fragment.text):
             numeral = found[1].lower()
-            yield (numeral.isdigit(), (int(numeral) if numeral.isdigit() else _roman(numeral)) - edge.page), fragment
+            number = int(numeral) if numeral.isdigit() else _roman(numeral)
+            yield _Numbering(not numeral.isdigit(), number - edge.page), fragment
 
 
 def _roman(numeral: str) -> int:

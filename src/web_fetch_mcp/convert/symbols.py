@@ -7,7 +7,7 @@ _SYMBOL_HIGH = "€ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂
 _WINGDINGS = {0x28: "☎", 0x2A: "✉", 0x4A: "☺", 0x4C: "☹", 0x6C: "●", 0x6E: "■", 0x6F: "☐", 0x70: "☐", 0x71: "☐"}
 _WINGDINGS |= {0x72: "☐", 0x75: "◆", 0x78: "☒", 0x9F: "•", 0xA1: "○", 0xA4: "◉", 0xA7: "▪", 0xA8: "☐", 0xAB: "★"}
 _WINGDINGS |= {0xD8: "➢", 0xDF: "←", 0xE0: "→", 0xE1: "↑", 0xE2: "↓", 0xE8: "→", 0xFB: "✗", 0xFC: "✓", 0xFD: "☒"}
-_WINGDINGS |= {0xFE: "☑", 0x20: " "}
+_WINGDINGS |= {0xFE: "☑", 0x76: "❖", 0x20: " "}
 _WINGDINGS_2 = {0x20: " ", 0x2A: "☐", 0x4F: "✗", 0x50: "✓", 0x51: "☒", 0x52: "☑", 0x53: "☒", 0x54: "☒", 0xA3: "☐"}
 _FONTS = {
     "symbol": dict(enumerate(_SYMBOL_LOW, 0x20)) | dict(enumerate(_SYMBOL_HIGH, 0xA0)),
@@ -19,6 +19,8 @@ _TABLES = {
     name: {start + code: signs.get(code, "\ufffd") for start in (0, _PRIVATE) for code in range(0x20, 0x100)}
     for name, signs in _FONTS.items()
 }
+# In a PDF the other codes have been translated already.
+PRIVATE_SIGNS = {name: {_PRIVATE + code: sign for code, sign in signs.items()} for name, signs in _FONTS.items()}
 
 
 def is_symbol_font(font: str) -> bool:
