@@ -3,10 +3,12 @@
 import re
 from bisect import bisect_right
 from functools import lru_cache
+from itertools import islice
 from operator import itemgetter
 
 from ..text.markdown import prose_spans
 
+_MAX_CODE_BLOCKS = 20_000  # after these, the text is cut between lines. The scan holds up the whole server
 _TRAILING_HEADINGS = re.compile(r"(?:^#{1,6} .*\n\n)+\Z", re.M)
 
 
@@ -36,4 +38,4 @@ def cut(text: str, start: int, room: int) -> int:
 @lru_cache(2)
 def _prose_spans(text: str, end: int) -> list[tuple[int, int]]:
     """`end` is rounded up by the caller, so that the next parts of the text need no new scan."""
-    return list(prose_spans(text[:end]))
+    return list(islice(prose_spans(text[:end]), _MAX_CODE_BLOCKS))

@@ -14,7 +14,7 @@ FENCED_CODE = re.compile(
     r"(?:\n(?![ \t>]*+(?P=fence)[`~]*+[ \t\r]*+$).*+)*+(?:\n.*+)?",
     re.M,
 )
-_BACKTICKS, _FENCE_SIGN = re.compile("```.*"), re.compile("(?:```|~~~).*")
+_BACKTICKS, _FENCE_SIGNS = re.compile("```"), re.compile("```|~~~")
 _NEEDS_NO_SIGN = re.compile(r"st|nd|rd|th|e|er|re|ème|TM|[^\w+−-]+|\[.*")
 LINK_TARGET = re.compile(r"\((?<=\]\()(?:[^()\n]++|\([^()\n]*+\))*+\)")  # it starts with a literal, for speed
 _HEADING = re.compile(
@@ -27,14 +27,13 @@ _DECORATION = re.compile(r"\\(?=[^\w\s]|_)|\*\*|`|!?\[(?=[^\[\]]*+\]\()|\]\((?:[
 
 def prose_spans(text: str, start: int = 0) -> Iterator[tuple[int, int]]:
     """The stretches between fenced code blocks."""
-    # Trying the pattern on each line would be slow, so it is tried only on the lines that have a fence's sign.
-    find_sign = (_FENCE_SIGN if "~~~" in text else _BACKTICKS).search
-    searched = start
-    while sign := find_sign(text, searched):
-        if code := FENCED_CODE.match(text, max(searched, text.rfind("\n", searched, sign.start()) + 1)):
-            yield start, code.start()
-            start = code.end()
-        searched = max(start, sign.end())
+    # The pattern is slow on prose, so it starts at the next line that has a fence's sign.
+    signs = _FENCE_SIGNS if "~~~" in text else _BACKTICKS
+    while sign := signs.search(text, start):
+        if not (code := FENCED_CODE.search(text, text.rfind("\n", start, sign.start()) + 1 or start)):
+            break
+        yield start, code.start()
+        start = code.end()
     yield start, len(text)
 
 

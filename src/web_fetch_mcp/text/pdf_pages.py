@@ -66,7 +66,7 @@ def page_notes(shown: Sequence[Section], searched: Sequence[Section] = (), ocr_a
         if numbers := [page_number(page) for page in pages if _has_flag(page, flag)]:
             notes.append(wording.format(pages=_page_list(numbers), first=numbers[0]))
             if flag == "scan":
-                notes.append(ocr_advice or f"To read on, call web_fetch with `#page={numbers[0]}` after the URL.")
+                notes.append(ocr_advice or f"web_fetch with `#page={numbers[0]}` after the URL reads a page by OCR.")
     return notes
 
 

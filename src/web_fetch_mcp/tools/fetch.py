@@ -31,7 +31,7 @@ class FetchArguments(Arguments):
     query: Words | None = Field(None, description="Return only the passages that match. Use the page's language.")
     section: Words | None = Field(
         None,
-        description="Return only this heading, anchor or API name, with its subsections. In JSON and YAML: "
+        description="Return only this heading, anchor, function or class, with its subsections. In JSON and YAML: "
         "a JSON Pointer, or an OpenAPI operation such as `POST /pumps`.",
     )
     offset: int = Field(

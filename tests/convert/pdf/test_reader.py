@@ -107,7 +107,7 @@ def test_recognised_text_takes_the_place_of_a_scan():
     assert "thick cable" in text_of(filled, by_name(filled.sections, "Wiring"))
     assert text_of(filled, by_name(filled.sections, "Priming")).startswith("# Priming")
     assert "page 3 comes from OCR" in notes_of(filled)[0]
-    assert "pages 2, 5. To read on, call web_fetch with `#page=2`" in " ".join(notes_of(filled))
+    assert "pages 2, 5. web_fetch with `#page=2`" in " ".join(notes_of(filled))
 
 
 def test_a_file_of_scans_hands_over_its_pages():
