@@ -31,6 +31,7 @@ LIMIT = 3
 '''
 # In each, « and » stand around the definition that is asked for.
 CASES = [
+    ("py", "stop", "def start():\n    pass\n«def stop():\n    pass\n»"),
     ("c", "start", "int start(void);\n\n«/* Starts. */\nstatic int\nstart(int a,\n  int b)\n{\n#if X\n  if (a) {\n"
      "    puts(\"}\");\n  }\n#endif\nout:\n  return '}';\n}\n»\nint limit = 3;\n"),
     ("cpp", "Pump::stop", "namespace a {\n\n«std::vector<int> Pump::stop(int a) const {\n  go();\n}\n»\n}\n"),
@@ -46,7 +47,8 @@ CASES = [
     ("ts", "Pump.run", "export class Pump<T> extends A {\n  «private async run(a: T): Promise<void> {\n  }\n»}\n"),
     ("php", "run", "<?php\nclass Pump\n{\n    «public static function run($a): int\n    {\n    }\n»}\n"),
     ("kt", "run", "class Pump {\n    «suspend fun <T> run(a: T) {\n        each(a) {\n        }\n    }\n»}\n"),
-    ("rb", "Pump.dry?", "class Pump\n  «def self.dry?\n    a = <<~X\nb\n    X\n  rescue Bad\n    1\n  end\n»end\n"),
+    ("rb", "Pump.dry?",
+     "class Pump\n  «def self.dry?\n    a = <<~X\nb\n    X\n  rescue Bad\n    1\n  end\n»  private\nend\n"),
     ("sh", "stop", "«stop() {\n  case $# in\n    a) cat <<EOF\n}\nEOF\n  ;;\n  esac\n}\n»stop\n"),
 ]  # fmt: skip
 
@@ -85,9 +87,7 @@ def test_two_definitions_of_one_name_are_listed_with_their_lines():
 PIECES = ["def a(", "class B", "fn c", "int d()", "\n", "\n  ", "\r", "\n@e", *"{}()'\"`#:\\", "/*", "//", "<<X"]
 
 
-@given(
-    st.lists(st.sampled_from(PIECES), max_size=40).map("".join), st.sampled_from([case[0] for case in CASES] + ["py"])
-)
+@given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join), st.sampled_from([case[0] for case in CASES]))
 def test_any_text_gives_sections_in_order_and_within_it(text, extension):
     sections = definition_sections(text, f"https://example.org/a.{extension}")
     assert all(0 <= section.start < section.end <= len(text) for section in sections)

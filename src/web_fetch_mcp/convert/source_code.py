@@ -36,16 +36,16 @@ _GENERICS = r"(?:<(?:[^<>]|<[^<>]*+>)*+>)"
 _PARAMETERS = r"\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\)"
 _TYPE = (
     rf"{_WORDS}(?:class|interface|struct|union|enum(?: class)?|trait|namespace|module) +"
-    r"(?P<name_type>[\w$.]++)[^;=(){}]*+\{"
+    r"(?P<type>[\w$.]++)[^;=(){}]*+\{"
 )
 _FUNCTION = (  # as in C: a name, parameters and a body
     r"(?:[\w$.:<>,?*&@\[\] \t]*?[ \t*&>])??"
     r"(?!(?:if|for|foreach|while|switch|catch|using|lock|fixed|synchronized|function|return|constexpr)\b)"
-    rf"(?<!new )(?P<name_function>[\w$~#]++(?:::~?\w++)*+){_GENERICS}?[ \t]*+{_PARAMETERS}\s*+"
+    rf"(?<!new )(?P<function>[\w$~#]++(?:::~?\w++)*+){_GENERICS}?[ \t]*+{_PARAMETERS}\s*+"
     r"(?:(?::|(?<=\s)->|(?:const|noexcept|override|final|throws|where|async)\b)[^;{}]*+)?\{"
 )
 _FUNCTION_VALUE = (
-    rf"{_WORDS}(?:[\w$]++\.)*+(?P<name_value>[\w$]++)(?:: [^=\n]++| *+)= *+(?:async *+)?"
+    rf"{_WORDS}(?:[\w$]++\.)*+(?P<value>[\w$]++)(?:: [^=\n]++| *+)= *+(?:async *+)?"
     rf"(?:function\b|(?:{_GENERICS}?{_PARAMETERS}(?:: [^=\n]++)?|[\w$]++) *+=>)"
 )
 _WITH_KEYWORD = (
@@ -55,13 +55,15 @@ _WITH_KEYWORD = (
 )
 
 _LINE = re.compile(r"^(?P<indent>[ \t]*+)(?P<code>\S.*+)?", re.M)
-_CONTINUATION = re.compile(r"\{|(?:where|end|rescue|ensure|else|public|protected|private)\b:?\s*$|rescue ")
-_ABOVE_A_DEFINITION = re.compile(r"@|#\[|\[[A-Z]|template\b|(?!end\b)[\w\s*]+$")  # or a return type on its own line
+_CONTINUATION = re.compile(r"\{|(?:where|end|rescue|ensure|else|public:|protected:|private:)\s*$|rescue ")
+_DECORATOR = r"@|#\["
+_ABOVE_A_C_DEFINITION = r"@|\[|template\b|[\w\s*]+$"  # the last is a return type on a line of its own
 
 
 class _Language(NamedTuple):
     blanked: str
     definition: str
+    above: str = _DECORATOR  # lines that belong to the definition below them
 
 
 _SCRIPT_DEFINITION = rf"{_WORDS}(?:function\*?|type) +(?P<name>[\w$]++)|{_TYPE}|{_FUNCTION_VALUE}|{_FUNCTION}"
@@ -74,7 +76,9 @@ _LANGUAGES = {
         f"{_HASH_COMMENT}|{_HEREDOC}|{_QUOTED}", r"(?:function +|(?=[\w:.-]++ *\(\)))(?P<name>[\w:.-]++)"
     ),
     "c h cc cpp cxx hh hpp cs java dart": _Language(
-        rf"{_SLASH_COMMENT}|#(?:[^\\\n]++|\\.)*+|{_TRIPLE_QUOTED}|{_QUOTED}", f"{_TYPE}|{_FUNCTION}"
+        rf"{_SLASH_COMMENT}|#(?:[^\\\n]++|\\.)*+|{_TRIPLE_QUOTED}|{_QUOTED}",
+        f"{_TYPE}|{_FUNCTION}",
+        _ABOVE_A_C_DEFINITION,
     ),
     "js mjs cjs jsx ts tsx php": _Language(f"{_SLASH_COMMENT}|{_BACKTICKED}|{_QUOTED}", _SCRIPT_DEFINITION),
     "go rs kt kts swift scala": _Language(
@@ -111,7 +115,7 @@ def definition_sections(text: str, url: str) -> tuple[Section, ...]:
 
 def _definitions(text: str, language: _Language) -> list[_Definition]:
     code = re.sub(language.blanked, _blank, text, flags=re.S)
-    pattern = re.compile(language.definition)
+    pattern, above = re.compile(language.definition), re.compile(language.above)
     found: list[_Definition] = []
     still_open: list[_Definition] = []
     brackets = code_end = indent_above = 0
@@ -132,7 +136,7 @@ def _definitions(text: str, language: _Language) -> list[_Definition]:
             still_open.append(_Definition(name, _TOP_LEVEL + len(still_open), indent, brackets, (lead or [start])[0]))
             found.append(still_open[-1])
             lead = None
-        elif _ABOVE_A_DEFINITION.match(words):
+        elif above.match(words):
             lead = lead or (start, brackets)
         elif lead and brackets <= lead[1]:  # or else it is the rest of a decorator
             lead = None
