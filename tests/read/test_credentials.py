@@ -29,9 +29,10 @@ def test_a_page_behind_a_cookie_is_kept_only_under_the_address_asked_for(server,
     assert [page.header["url"] for page in server.call("web_recall", query="payslip", site=site.url).pages] == [link]
 
 
-@pytest.mark.parametrize("name", ["access_token", "X-Amz-Signature"])
-def test_a_url_with_a_secret_is_read_and_paged_but_not_stored(store, site, name):
-    url = site.add("/", article("Payslip", f"<p>{PROSE}</p>" * 20)) + f"?{name}={TOKEN}"
+@pytest.mark.parametrize("target", ["/?access_token={0}", "/?X-Amz-Signature={0}", "/bot12345:{0}{0}{0}/getMe"])
+def test_a_url_with_a_secret_is_read_and_paged_but_not_stored(store, site, target):
+    site.fallback = lambda visit: visit.answer(article("Payslip", f"<p>{PROSE}</p>" * 20))
+    url = site.url + target.format(TOKEN)
     with over_stdio(store) as server:
         assert server.fetch(url, offset=server.fetch(url, maxSize=900).header["next"]).body
         assert "empty" in server.call("web_recall", query="payslip").text
@@ -39,17 +40,19 @@ def test_a_url_with_a_secret_is_read_and_paged_but_not_stored(store, site, name)
     assert (len(site.visits), on_disk(store, TOKEN), on_disk(store, "Payslip")) == (1, [], [])
 
 
-def test_a_redirects_secret_is_neither_shown_nor_stored(store, site):
-    site.add("/signed", article("Report", f'<p>{PROSE} <a href="">Here</a> is the <a href="next">next</a>.</p>'))
+@pytest.mark.parametrize("target", [f"/signed?sig={TOKEN}", f"/magic-link/{TOKEN * 2}/report"])
+def test_a_redirects_secret_is_neither_shown_nor_stored(store, site, target):
+    signed = target.partition("?")[0]
+    site.add(signed, article("Report", f'<p>{PROSE} <a href="">Here</a> is the <a href="next">next</a>.</p>'))
     site.add("/echo", article("Echo", f'<p>{PROSE} <a href="/more?token={TOKEN}">More</a></p>'))
-    url, echo = site.redirect("/report", f"/signed?sig={TOKEN}"), site.redirect("/e", f"/echo?token={TOKEN}")
+    url, echo = site.redirect("/report", target), site.redirect("/e", f"/echo?token={TOKEN}")
     with over_stdio(store) as server:
         reply = server.fetch(url)
         assert (reply.header["url"], TOKEN in reply.text) == (url, False)
         assert server.fetch(url).text == reply.text
         server.fetch(echo)
         assert [page.header["url"] for page in server.call("web_recall", query="controller").pages] == [url]
-    assert (site.count("/signed"), on_disk(store, TOKEN)) == (1, [])
+    assert (site.count(signed), on_disk(store, TOKEN)) == (1, [])
 
 
 def test_a_private_page_stays_out_of_redis(start, site, redis):
