@@ -64,14 +64,31 @@ def test_a_copy_over_a_minute_old_says_when_it_was_fetched(store, site, tmp_path
     assert len(site.visits) == 1
 
 
-def test_after_fresh_no_text_and_no_alias_goes_back_to_the_older_page(server, site):
-    def publish(word):
+@pytest.fixture
+def publish(site):
+    """Sets the word on a page that the site offers as Markdown and as HTML."""
+
+    def set_page(word, headers=None):
         def page(visit):
             is_markdown = visit.headers["Accept"].startswith("text/markdown")
-            visit.answer(*((f"# Pump\n\n{word}", "text/markdown") if is_markdown else (article("Pump", word),)))
+            body = (f"# Pump\n\n{word}", "text/markdown") if is_markdown else (article("Pump", word),)
+            visit.answer(*body, headers=headers)
 
         return site.route("/docs/", page)
 
+    return set_page
+
+
+@pytest.mark.parametrize(("rule", "requests"), [("max-age=900", 2), ("max-age=0", 3), ("no-store", 3)])
+def test_once_newer_html_was_read_the_older_markdown_is_not_given(server, site, publish, rule, requests):
+    server.fetch(url := publish("bronze"))
+    publish("steel", {"Cache-Control": rule})
+    assert "steel" in server.fetch(url, section="Pump").body
+    assert "steel" in server.fetch(url).body
+    assert len(site.visits) == requests
+
+
+def test_after_fresh_no_text_and_no_alias_goes_back_to_the_older_page(server, site, publish):
     url, alias = publish("bronze"), site.redirect("/docs", "/docs/")
     server.fetch(alias)
     server.fetch(url, section="Pump")

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from itertools import product
 
 from ..cache.base import Cache, Entry, cache_key
 from ..page import Page
@@ -11,6 +12,8 @@ from ..web.variants import Variant
 _ANY_OFFSET = 0
 _HELD_BYTES = 4 * 2**20
 _MAX_FILE_SHARE = 8  # a PDF's own bytes may take up to this part of the cache
+# A newer copy in one of these forms may show a change. This goes one way only, or two forms would expire each other.
+_OUTDATED_BY = {Variant.MARKDOWN: (Variant.SOURCE, Variant.RENDERED), Variant.SOURCE: (Variant.RENDERED,)}
 
 
 class PageCache:
@@ -33,13 +36,18 @@ class PageCache:
         return page
 
     async def is_latest(self, page: Page) -> bool:
-        """False for the copy under an alias, once the address that it leads to has been read again or has gone."""
-        if len(page.addresses) == 1 or not self._cache:
+        """False once the page has been read again: at the address that it redirects to, or in a fuller form."""
+        if not (cache := self._cache):
             return True
-        return await self._cache.stamp(_key(page.addresses[-1], page.variant)) == page.fetched
+        if len(page.addresses) > 1 and await cache.stamp(_key(page.addresses[-1], page.variant)) != page.fetched:
+            return False
+        for address, variant in product(page.addresses, _OUTDATED_BY.get(page.variant, ())):
+            if (await cache.stamp(_key(address, variant)) or 0) > page.fetched:
+                return False
+        return True
 
     async def put(self, page: Page) -> None:
-        """A page that may not be kept still puts an end to the older copy."""
+        """A page that may not be kept still puts an end to the copies that it outdates."""
         cache = self._cache
         for address in page.addresses:
             if cache and page.may_be_cached(in_shared_cache=cache.is_shared):
@@ -49,7 +57,8 @@ class PageCache:
                     copy = replace(copy, source=replace(copy.source, body=b""))
                 await cache.put(key, Entry(page.fetched, copy.to_bytes, page.hops))
             else:
-                await self.delete(address, page.variant)
+                outdated = (variant for variant, newer in _OUTDATED_BY.items() if page.variant in newer)
+                await self.delete(address, page.variant, *outdated)
 
     async def delete(self, address: str, *variants: Variant) -> None:
         for variant in variants:
