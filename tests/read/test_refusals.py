@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.programs import free_port
 from tests.support.proxy import Proxy
 from tests.support.search import searxng_listing
 from tests.support.site import HTML, PROSE, article
@@ -35,6 +36,15 @@ def test_raw_gives_all_of_an_errors_body_and_is_still_an_error(server, site):
     second = server.fetch(url, mode="raw", offset=first.header["next"])
     assert "".join(reply.error.partition("\n---\n")[2] for reply in (first, second)) == body
     assert "HTTP 500" in first.header["note"]
+
+
+def test_advice_for_a_server_on_this_machine(start, keep, site):
+    server = start(ALL_PROXY=keep(Proxy({"docs.test": site})).address)
+    own, public = server.fetch(site.add("/", "", status=500)).error, server.fetch("http://docs.test/").error
+    assert own.endswith("look for the cause in its log.")
+    assert ("later" in own, public.endswith("Try again later.")) == (False, True)
+    assert server.fetch(site.add("/", "", status=503)).error.endswith("Try again later.")
+    assert server.fetch(f"http://127.0.0.1:{free_port()}/").error.endswith("is running, and on that port.")
 
 
 def test_the_browser_is_advised_only_by_tools_that_have_it(start, site):

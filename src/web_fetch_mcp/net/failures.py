@@ -12,6 +12,7 @@ from socksio import SOCKSError
 
 from ..errors import Remedy, Unreachable
 from ..text.wording import one_line
+from ..web.hosts import is_loopback
 from ..web.urls import Url
 
 NETWORK_ERRORS = (
@@ -62,7 +63,10 @@ def translate_error(error: Exception, url: Url, proxy: str | None) -> Unreachabl
                 f"Could not connect to the proxy at {URL(proxy).host}.",
                 "Check that it is running. The user can set NO_PROXY=* to go without it.",
             )
-        return Unreachable(f"Could not connect to {url.authority}.", "It may be down, or need a proxy (HTTPS_PROXY).")
+        advice = "It may be down, or need a proxy (HTTPS_PROXY)."
+        if is_loopback(url.host):
+            advice = "Check that the server is running, and on that port."
+        return Unreachable(f"Could not connect to {url.authority}.", advice)
     return Dropped(f"{url.host} closed the connection")
 
 

@@ -19,7 +19,8 @@ _WIKIMEDIA = HostList.parse(
         "wikiquote.org wikivoyage.org wikinews.org wikiversity.org"
     )
 )
-_WAY_BACK = re.compile(r"[?&](?:next|return\w*|redirect\w*|continue|service|SAMLRequest)=", re.I)
+_SEE_LOG = "That server runs on this machine, so look for the cause in its log."
+_RETURN_PARAMETER = re.compile(r"[?&](?:next|return\w*|redirect\w*|continue|service|SAMLRequest)=", re.I)
 _PASSWORD_FIELD = re.compile(rb"<input[^>]+type=[\"']?password", re.I)
 _CLOSED_SITES = {
     "Reddit has no open route for programs: not its JSON, its feeds or its old site, and not a browser without a "
@@ -46,19 +47,24 @@ async def with_reason(error: StatusError, pool: Pool) -> StatusError | Wall:
 
 
 def check_login_redirect(trail: Trail, source: Source) -> None:
-    """A login page may be long, or a script shell. Then the way to it shows what it is."""
+    """Knows a login page by the redirect to it. Its text does not always tell: it may be long, or a script shell."""
     asked, arrived = trail.visited[0], trail.url
-    if len(trail.visited) > 1 and source.kind == "html" and is_login_url(arrived.href) and not is_login_url(asked.href):
-        leads_back = _WAY_BACK.search(arrived.query) or (len(asked.path) > 1 and asked.path in unquote(arrived.query))
-        if leads_back or _PASSWORD_FIELD.search(source.body):
-            raise LoginWall()
+    was_sent_to_login = len(trail.visited) > 1 and is_login_url(arrived.href) and not is_login_url(asked.href)
+    if not was_sent_to_login or source.kind != "html":
+        return
+    names_asked_page = len(asked.path) > 1 and asked.path in unquote(arrived.query)
+    if names_asked_page or _RETURN_PARAMETER.search(arrived.query) or _PASSWORD_FIELD.search(source.body):
+        raise LoginWall()
 
 
 def advise(error: HttpError | Wall, trail: Trail, *, in_browser: bool) -> None:
     """Corrects the remedies with what is known of the site and of how it was asked."""
-    if isinstance(error, HttpError) and error.status not in (401, 403, 429):
-        return
     url, settings = trail.url, trail.network.settings
+    if isinstance(error, HttpError) and error.status not in (401, 403, 429):
+        is_own_server = any(peer.is_loopback and (peer.host, peer.port) == (url.host, url.port) for peer in trail.peers)
+        if error.status == 500 and is_own_server:  # a bug in it, which waiting does not mend
+            error.remedies = tuple(_SEE_LOG if remedy is Remedy.RETRY_LATER else remedy for remedy in error.remedies)
+        return
     if Remedy.SITE_HEADERS in error.remedies and trail.sent_site_headers:
         error.remedies = ("It did not accept what SITE_HEADERS has for it. The user can check that setting.",)
     elif Remedy.SITE_HEADERS in error.remedies and (fault := settings.faults.get("site_headers")):
