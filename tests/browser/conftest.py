@@ -1,13 +1,8 @@
 import pytest
 
-from tests.support.programs import lacking
-from web_fetch_mcp.browser.finder import find_browser
-from web_fetch_mcp.errors import BadInput
+from tests.support.programs import need_browser
 
 
 @pytest.fixture(autouse=True)
 def _needs_a_browser():
-    try:
-        find_browser(None)
-    except BadInput:
-        lacking("Chromium")
+    need_browser()

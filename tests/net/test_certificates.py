@@ -10,6 +10,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
+from tests.support.programs import need_browser
 from tests.support.site import PROSE, article
 
 PEM, DER = serialization.Encoding.PEM, serialization.Encoding.DER
@@ -60,17 +61,25 @@ def trusting(start, tmp_path):
     return lambda **settings: start(SSL_CERT_FILE=file, **settings)
 
 
-def test_missing_intermediates_are_fetched_once_and_through_the_guard(trusting, secure_site, site):
+@pytest.fixture(params=[False, True], ids=["download", "browser"])
+def way(request):
+    """The arguments for each way to read a page."""
+    if request.param:
+        need_browser()
+    return {"useBrowser": request.param}
+
+
+def test_missing_intermediates_are_fetched_once_and_through_the_guard(trusting, secure_site, site, way):
     upper = issue("Upper", ROOT)
     secure = secure_site(issue("Lower", upper, site.add("/upper.pem", upper.certificate.public_bytes(PEM))))
-    assert "not trusted" in trusting(ALLOWED_PRIVATE_HOSTS=secure.address).fetch(secure.url).error
+    assert "not trusted" in trusting(ALLOWED_PRIVATE_HOSTS=secure.address).fetch(secure.url, **way).error
     assert site.connections == 0
     server = trusting()
-    assert all(PROSE in server.fetch(secure.url, fresh=True).body for _ in range(2))
+    assert all(PROSE in server.fetch(secure.url, fresh=True, **way).body for _ in range(2))
     assert [visit.path for visit in site.visits] == ["/issuer.der", "/upper.pem"]
 
 
-def test_a_fetched_certificate_is_never_trusted_for_itself(trusting, secure_site):
+def test_a_fetched_certificate_is_never_trusted_for_itself(trusting, secure_site, way):
     server, good = trusting(), issue("Intermediate", ROOT)
     for issuer, options in (
         (issue("Stranger"), {}),
@@ -80,5 +89,5 @@ def test_a_fetched_certificate_is_never_trusted_for_itself(trusting, secure_site
         (good, {"days": -1}),
     ):
         secure = secure_site(issuer, **options)
-        error = server.fetch(secure.url).error
+        error = server.fetch(secure.url, **way).error
         assert ("not trusted" in error, "company CA" in error, secure.visits) == (True, not options, [])

@@ -9,6 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from web_fetch_mcp.browser.finder import find_browser
+from web_fetch_mcp.errors import BadInput
+
 from .client import COMMAND, environment, eventually
 
 
@@ -22,6 +25,13 @@ def need(program):
 
 def need_path(path, package):
     return Path(path) if Path(path).exists() else lacking(f"Debian's {package}")
+
+
+def need_browser():
+    try:
+        find_browser(None)
+    except BadInput:
+        lacking("Chromium")
 
 
 def free_port():

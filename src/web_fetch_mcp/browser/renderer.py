@@ -7,7 +7,6 @@ from functools import cached_property
 from playwright.async_api import Browser, BrowserContext, Error
 
 from ..errors import Refused, Remedy, Unreachable, Unreadable
-from ..net.certificates import trusted_certificates
 from ..net.failures import Dropped
 from ..net.network import Network
 from ..net.trail import Trail, has_site_headers
@@ -81,7 +80,7 @@ class Renderer:
 
     @cached_property
     def _tls_bridge(self) -> TlsBridge:
-        return TlsBridge(trusted_certificates(self._settings))
+        return TlsBridge(self._network)
 
     async def _run(self, visit: Visit, proxy_address: str, *, is_bridged: bool, for_screenshot: bool) -> Rendering:
         chromium = self._for_screenshots if for_screenshot else self._for_text

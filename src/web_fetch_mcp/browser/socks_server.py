@@ -4,7 +4,6 @@ import asyncio
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from ipaddress import ip_address
 
 import anyio
 import h11
@@ -13,20 +12,21 @@ from anyio.streams.buffered import BufferedByteStream
 from httpcore2 import AsyncNetworkStream, Proxy
 
 from ..errors import Refused, WebFetchError
-from ..net.addresses import why_not_public
-from ..net.failures import NETWORK_ERRORS, translate_error
+from ..net.failures import NETWORK_ERRORS, UnknownIssuer, translate_error
 from ..net.guard import Guard
 from ..net.policy import Peer
 from ..net.transport import Transport
 from ..net.tunnel import connect_to_proxy, is_socks
 from ..web.hosts import host_and_port
-from ..web.urls import parse_url
+from ..web.urls import Url, parse_url
 from .read_only import GatedConnection, ReadOnlyGate, WriteRefused
 from .tls_bridge import TlsBridge
 
+Rewrite = Callable[[bytes], bytes]
 _MAX_CONNECTIONS = 100
 _SUCCEEDED = b"\x05\x00\x00\x01" + bytes(6)
 _TLS_HANDSHAKE = b"\x16"
+_WEBSOCKET_UPGRADE = re.compile(rb"\r\nupgrade: *websocket", re.I)
 _HANG_UPS = (anyio.EndOfStream, anyio.IncompleteRead, anyio.BrokenResourceError, anyio.ClosedResourceError)
 
 
@@ -63,40 +63,50 @@ class SocksServer:
                 # Nothing is dialled until the browser speaks: its first byte tells https from http.
                 browser.feed_data(opening := await browser.receive())
                 is_tls = opening.startswith(_TLS_HANDSHAKE)
+                url = parse_url(f"{'https' if is_tls else 'http'}://{host_and_port(host, port)}")
                 try:
-                    site, rewrite = await self._connect(host, port, is_tls, opening, closing)
+                    site, rewrite = await self._connect(url, opening, closing)
                 except WebFetchError as error:
                     self.failures[host, port] = error
                     return
-                check = GatedConnection(self._gate, host) if self._gate else bytes
+                check = GatedConnection(self._gate, host) if self._gate else _unchanged
                 plain = await self._tls.accept(browser) if is_tls and self._tls else browser
                 await self._relay(plain, site, lambda data: rewrite(check(data)))
 
-    async def _connect(
-        self, host: str, port: int, is_tls: bool, opening: bytes, closing: AsyncExitStack
-    ) -> tuple[AsyncNetworkStream, Callable[[bytes], bytes]]:
+    async def _connect(self, url: Url, opening: bytes, closing: AsyncExitStack) -> tuple[AsyncNetworkStream, Rewrite]:
         """The stream to the site, and what turns the browser's bytes into those to send on it."""
-        guard, scheme = self._guard, "https" if is_tls else "http"
+        try:
+            return await self._dial(url, opening, closing)
+        except UnknownIssuer:
+            if not self._tls:
+                raise
+            await self._tls.complete_chain(url)
+            return await self._dial(url, opening, closing)
+
+    async def _dial(self, url: Url, opening: bytes, closing: AsyncExitStack) -> tuple[AsyncNetworkStream, Rewrite]:
+        guard, scheme, host, port = self._guard, url.scheme, url.host, url.port
         if guard.policy.is_blocked(host, port):
             raise Refused(f"{host} is in BLOCKED_DOMAINS.")
         address = await guard.proxy_for(scheme, host, port)
         proxy = self._transport.proxy(address) if address else None
-        is_socket = bool(re.search(rb"\r\nupgrade: *websocket", opening, re.I))
+        is_plain_request = scheme == "http" and not _WEBSOCKET_UPGRADE.search(opening)
         try:
             # Many HTTP proxies tunnel only to port 443, so plain requests are handed to them as such.
-            if proxy and not (is_tls or is_socks(proxy) or is_socket or guard.pins_address(scheme, port)):
+            if proxy and is_plain_request and not is_socks(proxy) and not guard.pins_address(scheme, port):
                 stream = await connect_to_proxy(guard.connector, proxy)
                 closing.push_async_callback(stream.aclose)
                 return stream, _Forwarding(host, port, proxy)
             stream = await self._transport.connect(scheme, host, port, address)
             closing.push_async_callback(stream.aclose)
-            if not proxy and why_not_public(ip_address(dialled := stream.get_extra_info("checked_address"))):
-                self.private_peers.add(Peer(host, port, dialled))
-            return await self._tls.connect(stream, host) if is_tls and self._tls else stream, bytes
+            if not proxy and (peer := Peer.at(host, port, stream.get_extra_info("checked_address"))).private_address:
+                self.private_peers.add(peer)
+            if scheme == "https" and self._tls:
+                stream = await self._tls.connect(stream, url)
+            return stream, _unchanged
         except (*NETWORK_ERRORS, h11.ProtocolError) as error:
-            raise translate_error(error, parse_url(f"{scheme}://{host_and_port(host, port)}"), address) from error
+            raise translate_error(error, url, address) from error
 
-    async def _relay(self, browser: AnyByteStream, site: AsyncNetworkStream, rewrite: Callable[[bytes], bytes]) -> None:
+    async def _relay(self, browser: AnyByteStream, site: AsyncNetworkStream, rewrite: Rewrite) -> None:
         async def pump(read: Callable[[], Awaitable[bytes]], write: Callable[[bytes], Awaitable[None]]) -> None:
             with suppress(*_HANG_UPS, *NETWORK_ERRORS, h11.ProtocolError, WriteRefused):
                 while self.bytes_left > 0 and (data := await read()):
@@ -132,6 +142,10 @@ class _Forwarding:
         return rewritten
 
 
+def _unchanged(data: bytes) -> bytes:
+    return data
+
+
 async def _destination(browser: BufferedByteStream) -> tuple[str, int]:
     """The server's side of RFC 1928, as far as Chromium uses it: no login, and CONNECT to a name."""
     _, method_count = await browser.receive_exactly(2)
@@ -140,9 +154,7 @@ async def _destination(browser: BufferedByteStream) -> tuple[str, int]:
     *request, length = await browser.receive_exactly(5)
     if request != [5, 1, 0, 3]:
         raise ValueError("not a CONNECT to a name")
-    name, port = (
-        (await browser.receive_exactly(length)).decode("ascii"),
-        int.from_bytes(await browser.receive_exactly(2)),
-    )
+    name = (await browser.receive_exactly(length)).decode("ascii")
+    port = int.from_bytes(await browser.receive_exactly(2))
     await browser.send(_SUCCEEDED)
     return parse_url(f"http://{host_and_port(name.strip('[]'), port)}").host, port

@@ -16,18 +16,30 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from httpcore2 import AsyncNetworkStream
 
+from ..net.certificates import trusted_certificates
+from ..net.network import Network
+from ..runtime.lru import LruCache
+from ..web.urls import Url
+
 
 class TlsBridge:
-    def __init__(self, trusted: ssl.SSLContext) -> None:
-        """`trusted` is not shared with a pool, which would offer HTTP/2 on it: both sides here speak HTTP/1.1."""
-        self._outward = trusted
+    def __init__(self, network: Network) -> None:
+        self._transport = network.transport
+        # These are not shared with a pool, which would offer HTTP/2 on them: both sides here speak HTTP/1.1.
+        self._outward = trusted_certificates(network.settings)
+        self._completed: LruCache[str, ssl.SSLContext] = LruCache(8)  # by origin
         self._inward = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         with TemporaryDirectory() as folder:
             (path := Path(folder, "throwaway.pem")).write_bytes(_key_and_certificate())
             self._inward.load_cert_chain(path)
 
-    async def connect(self, site: AsyncNetworkStream, host: str) -> AsyncNetworkStream:
-        return await site.start_tls(self._outward, host)
+    async def connect(self, site: AsyncNetworkStream, url: Url) -> AsyncNetworkStream:
+        return await site.start_tls(self._completed.get(url.origin) or self._outward, url.host)
+
+    async def complete_chain(self, url: Url) -> None:
+        """Fetches the intermediate certificates that the site left out, for its next connections."""
+        if not self._completed.get(url.origin) and (context := await self._transport.tls_with_intermediates(url)):
+            self._completed.put(url.origin, context)
 
     async def accept(self, browser: ByteStream) -> ByteStream:
         return await TLSStream.wrap(browser, server_side=True, ssl_context=self._inward, standard_compatible=False)

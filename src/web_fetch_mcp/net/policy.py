@@ -21,6 +21,11 @@ class Peer(NamedTuple):
     port: int
     private_address: str = ""  # where it answered, if that was not a public address
 
+    @classmethod
+    def at(cls, host: str, port: int, address: str) -> "Peer":
+        """`address` is the one that was dialled. It is empty if a proxy chose it."""
+        return cls(host, port, address if address and why_not_public(ip_address(address)) else "")
+
     @property
     def is_loopback(self) -> bool:
         return bool(self.private_address) and unwrapped(ip_address(self.private_address)).is_loopback
