@@ -18,6 +18,11 @@ def message(number, login, body, day=1, **fields):
     } | fields
 
 
+def commented(*arguments, **fields):
+    """A comment as GitHub's timeline has it."""
+    return message(*arguments, **fields) | {"event": "commented"}
+
+
 def issue(**fields):
     return (
         message(70, "ann", "It runs dry.") | {"title": "Dry run", "number": 7, "state": "open", "comments": 0} | fields

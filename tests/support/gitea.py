@@ -3,6 +3,7 @@
 import base64
 import getpass
 import os
+import re
 import subprocess
 from contextlib import contextmanager
 from pathlib import Path
@@ -37,11 +38,12 @@ class Gitea:
     def __init__(self, url, token):
         self.url, self.token = url, token
 
+    def request(self, method, path, **body):
+        options = {"headers": {"Authorization": f"token {self.token}"}, "trust_env": False, "timeout": 60}
+        return httpx2.request(method, f"{self.url}/api/v1{path}", json=body, **options)
+
     def call(self, method, path, **body):
-        headers = {"Authorization": f"token {self.token}"}
-        reply = httpx2.request(
-            method, f"{self.url}/api/v1{path}", json=body, headers=headers, trust_env=False, timeout=60
-        )
+        reply = self.request(method, path, **body)
         assert reply.is_success, reply.text
         return reply.json() if reply.content else None
 
@@ -70,6 +72,7 @@ def gitea_server(folder, prefix=""):
 
     run("migrate")
     run("admin user create --admin --username ann --email a@example.org --random-password --must-change-password=false")
-    token = run("admin user generate-access-token --username ann --scopes all --raw").stdout.split()[-1]
+    printed = run("admin user generate-access-token --username ann --scopes all --raw").stdout
+    token = re.search(r"^[0-9a-f]{40}$", printed, re.M)[0]  # on a slow machine, it prints warnings too
     with listening([*command, "web"], port, env=environment):
         yield Gitea(f"http://127.0.0.1:{port}{prefix}", token)

@@ -7,8 +7,8 @@ import time
 
 import pytest
 
-from tests.support.client import on_disk
-from tests.support.forges import API, REPOSITORY, file, headings, issue, message
+from tests.support.client import eventually, on_disk
+from tests.support.forges import API, REPOSITORY, commented, file, headings, issue
 from tests.support.site import PROSE, article
 
 ISSUE = f"{REPOSITORY}/issues/7"
@@ -19,6 +19,7 @@ WITH_TOKEN = json.dumps({"api.github.com": {"Authorization": f"Bearer {TOKEN}"}}
 @pytest.fixture
 def api(web):
     web["github.com"].fallback = lambda visit: visit.answer(article("The page"))
+    web["api.github.com"].json(f"{API}/issues/7/timeline", [])
     return web["api.github.com"]
 
 
@@ -80,8 +81,7 @@ def test_the_api_is_asked_again_when_its_pause_is_over(api, serve):
     server = serve()
     assert "quota" in server.fetch(ISSUE).header["note"]
     api.json(f"{API}/issues/7", issue())
-    time.sleep(1.1)
-    assert "It runs dry." in server.fetch(ISSUE).body
+    eventually(lambda: "It runs dry." in server.fetch(ISSUE).body)
 
 
 def test_a_silent_or_slow_api_leaves_time_for_the_page(api, serve, web):
@@ -100,7 +100,7 @@ def test_the_domain_lists_hold_for_the_api(api, serve):
     api.json(f"{API}/issues/7", issue())
     assert "It runs dry." in serve().fetch(ISSUE).body
     reply = serve(BLOCKED_DOMAINS="api.github.com").fetch(ISSUE)
-    assert (PROSE in reply.body, "BLOCKED_DOMAINS" in reply.header["note"], len(api.visits)) == (True, True, 1)
+    assert (PROSE in reply.body, "BLOCKED_DOMAINS" in reply.header["note"], len(api.visits)) == (True, True, 2)
 
 
 def test_the_issue_that_the_page_embeds_is_used(api, serve, web):
@@ -170,7 +170,7 @@ def test_a_token_goes_to_the_api_alone_and_its_pages_are_not_stored(api, serve, 
     api.json(f"{API}/issues/7", issue(body="For strangers."))
     assert "For strangers." in serve().fetch(ISSUE).body
     api.json(f"{API}/issues/7", issue(comments=1, body=f"Confidential. {TOKEN}"))
-    api.json(f"{API}/issues/7/comments", [message(n, "bob", "Confidential. " * 30) for n in range(20)])
+    api.json(f"{API}/issues/7/timeline", [commented(n, "bob", "Confidential. " * 30) for n in range(20)])
     api.json(f"{API}/contents/a.py", file("a.py", "Confidential = 1\n"))
     api.json(f"{API}/issues/8", {"message": "Bad credentials"}, 401)
     raw = web["raw.githubusercontent.com"]
@@ -180,7 +180,7 @@ def test_a_token_goes_to_the_api_alone_and_its_pages_are_not_stored(api, serve, 
     assert "Confidential" in server.fetch(ISSUE, offset=first.header["next"]).body
     assert server.fetch(f"{REPOSITORY}/blob/main/a.py").body == "Confidential = 1\n"
     assert "did not accept what SITE_HEADERS has" in server.fetch(f"{REPOSITORY}/issues/8").header["note"]
-    assert [visit.headers["Authorization"] for visit in api.visits] == [None] + [f"Bearer {TOKEN}"] * 4
+    assert [visit.headers["Authorization"] for visit in api.visits] == [None] * 2 + [f"Bearer {TOKEN}"] * 4
     assert [visit.headers["Authorization"] for visit in raw.visits + web["github.com"].visits] == [None, None]
     recalled = server.call("web_recall", query="Dry run").text
     assert ("For strangers." in recalled, "Confidential" in recalled) == (True, False)
@@ -192,7 +192,7 @@ def test_a_redirect_leads_to_the_reader_but_not_to_the_token(api, serve, web):
     api.json(f"{API}/issues/7", issue())
     reply = serve(SITE_HEADERS=WITH_TOKEN, FOLLOW_CROSS_DOMAIN_REDIRECTS="true").fetch("https://short.test/a")
     assert (reply.header["url"], "It runs dry." in reply.body) == (ISSUE, True)
-    assert [visit.headers["Authorization"] for visit in api.visits] == [None]
+    assert [visit.headers["Authorization"] for visit in api.visits] == [None, None]
 
 
 def test_no_reader_is_imported_until_its_site_comes_up():

@@ -68,6 +68,22 @@ def test_a_pull_request_its_diff_and_its_commit(gitea, server):
         assert "## src/b.py\n\nadded · +3 -0\n\n```diff\n@@ -0,0 +1,3 @@\n+x\n+y\n+z\n```" in server.fetch(diff).body
 
 
+def test_the_pull_request_that_closed_an_issue_and_a_commit_that_mentions_it(gitea, server):
+    repository = "/repos/ann/pump"
+    made = gitea.post(f"{repository}/issues", title="Leak", body="It leaks.")
+    for number in range(52):  # the references then lie on the timeline's second page
+        gitea.call("PATCH", f"{repository}/issues/{made['number']}", title=f"Leak {number}")
+    sha = gitea.commit("ann/pump", {"seal.py": "x\n"}, message=f"Try a <seal> for #{made['number']}", new_branch="seal")
+    fix = gitea.post(f"{repository}/pulls", title="Seal it", body=f"Closes #{made['number']}", head="seal", base="main")
+    path = f"{repository}/pulls/{fix['number']}"
+    eventually(lambda: gitea.request("POST", f"{path}/merge", Do="merge").is_success)  # it checks the branch first
+    eventually(lambda: sha in server.fetch(made["html_url"], fresh=True).body)
+    reply = server.fetch(made["html_url"], fresh=True)
+    assert f"\n\n- closed by merged pull request [Seal it]({fix['html_url']})\n" in reply.body
+    assert f"- mentioned in commit [Try a <seal> for #{made['number']}]({gitea.page}/commit/{sha})" in reply.body
+    assert "note" not in reply.header
+
+
 def test_releases(gitea, server):
     gitea.post("/repos/ann/pump/releases", tag_name="v1", name="First", body="It pumps.")
     for path in ("releases", "releases/latest", "releases/tag/v1"):

@@ -68,10 +68,38 @@ def test_gitlabs_comments_come_without_a_token_or_are_said_to_be_missing(web, se
     assert headings(reply)[2:] == ["## bob · 2024-03-01 · a.py:4", "### ann · 2024-03-01", "## cy · 2024-03-01"]
     assert server.fetch(f"{PAGE}/-/merge_requests/7#note_2").body.strip().endswith("01\n\nFor speed.")
     missing = server.fetch(f"{PAGE}/-/issues/7").header["note"]
-    assert all(words in missing for words in ("Its comments (3) are missing", "SITE_HEADERS"))
+    assert all(words in missing for words in ("Its comments (3) and references are missing", "SITE_HEADERS"))
     site.json(f"{PROJECT}/issues/7/discussions", [{"notes": [note(1, "bob", body="Me too.")]}])
     with_token = serve(SITE_HEADERS=json.dumps({"gitlab.com": {"PRIVATE-TOKEN": "glpat-0123456789"}}))
     assert "Me too." in with_token.fetch(f"{PAGE}/-/work_items/7").body
+
+
+def test_gitlabs_references_come_from_its_events(web, serve):
+    events = [
+        "mentioned in issue tank#3",
+        "changed the description",
+        "mentioned in commit other/valve@1a2b3c4d",
+        "mentioned in commit 5e6f7a8b",
+        "mentioned in merge request !12",
+        "closed via merge request !12",
+    ]
+    site = web["gitlab.com"]
+    site.json(f"{PROJECT}/issues/7", ISSUE | {"user_notes_count": 0})
+    discussions = [{"notes": [note(1, "cy", True, note=text)]} for text in events]
+    site.json("/plant/water/pump/-/issues/7/discussions.json", discussions)
+    assert [line for line in serve().fetch(f"{PAGE}/-/issues/7").body.splitlines() if line.startswith("- ")] == [
+        f"- closed via merge request {PAGE}/-/merge_requests/12",
+        f"- mentioned in commit {PAGE}/-/commit/5e6f7a8b",
+        "- mentioned in issue https://gitlab.com/plant/water/tank/-/issues/3",
+        "- mentioned in commit https://gitlab.com/other/valve/-/commit/1a2b3c4d",
+    ]
+
+
+def test_a_gitlab_list_that_never_ends_gets_a_note(web, serve):
+    site, discussions = web["gitlab.com"], [{"notes": [note(1, "bob", note="Again.")]}]
+    site.json(f"{PROJECT}/issues/7", ISSUE)
+    site.json("/plant/water/pump/-/issues/7/discussions.json", discussions, headers={"X-Next-Page-Cursor": "x"})
+    assert "the limit is 20 pages" in serve().fetch(f"{PAGE}/-/issues/7").header["note"]
 
 
 def test_a_self_hosted_gitlab_is_known_even_by_a_script_shell_or_its_login_page(web, serve):
@@ -79,6 +107,8 @@ def test_a_self_hosted_gitlab_is_known_even_by_a_script_shell_or_its_login_page(
     site.add("/lab/plant/water/pump/-/issues/7", SHELL.format("/lab"))
     site.json(f"/lab{PROJECT}/issues/7", ISSUE | {"user_notes_count": 0})
     site.json(f"/lab{PROJECT}/issues/8", ISSUE | {"user_notes_count": 0})
+    for number in "78":
+        site.json(f"/lab/plant/water/pump/-/issues/{number}/discussions.json", [])
     site.redirect("/lab/plant/water/pump/-/issues/8", "/lab/users/sign_in")
     site.add("/lab/users/sign_in", SHELL.format("/lab"))
     url = "https://code.test/lab/plant/water/pump/-/issues/"
@@ -126,6 +156,7 @@ def test_gitee(web, serve):
     assert server.fetch(f"{page}/blob/main/README.md").header["url"] == f"{page}/blob/main/README.md"
     assert server.fetch(f"{page}/blob/main/READ.md").error.endswith(": README.md")
     assert server.fetch(f"{page}/issues/I4CD5P#note_100_link").body.endswith("\n\n第100条")
+    assert "linked to it are not shown" in server.fetch(f"{page}/issues/I4CD5P").header["note"]
     assert headings(server.fetch(f"{page}/pulls/7"))[2:] == ["## bob · 2024-03-01 · a.py:3", "### ann · 2024-03-02"]
     assert "+  new" in server.fetch(f"{page}/pulls/7/files").body
     for path in ("pulls/8", "pulls/8/comments"):

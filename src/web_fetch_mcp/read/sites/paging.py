@@ -39,8 +39,10 @@ async def read_pages(
         numbers = range(numbers.stop, numbers.stop + 1)
 
 
-async def read_list(api: "Api", what: str, url: str, shape: type[list[Item]], count: int | None = None) -> list[Item]:
-    """A forge's list. Where its `count` is known, an empty one costs no call, and the pages are read side by side."""
+async def read_list(
+    api: "Api", what: str, url: str, shape: type[list[Item]], count: int | None = None, *, at_least: int = 0
+) -> list[Item]:
+    """A forge's list. A `count` of 0 costs no call. The pages that are known to exist are read side by side."""
     seen = 0
 
     async def read_page(number: int) -> tuple[list[Item], bool]:
@@ -50,7 +52,7 @@ async def read_list(api: "Api", what: str, url: str, shape: type[list[Item]], co
         seen += len(items)
         if (total := reply.headers.get("x-total-count", "")).isdecimal():  # Gitea, which has its own page size
             return items, seen < float(total)
-        # A full page that was confirmed by its ETag has its old Link header.
+        # A full page may be followed by more even with no Link header: one that its ETag confirmed keeps the old one.
         return items, bool(reply.next_page) or (count is None and len(items) == PAGE_SIZE)
 
-    return [] if count == 0 else await read_pages(api, what, read_page, ceil((count or 1) / PAGE_SIZE))
+    return [] if count == 0 else await read_pages(api, what, read_page, ceil((count or at_least) / PAGE_SIZE))

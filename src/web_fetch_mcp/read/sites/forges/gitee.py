@@ -60,6 +60,8 @@ async def _read_thread(api: "Api", repository: Repository, kind: str, number: st
         api.json(repository.at(kind, number), Pull if kind == "pulls" else Issue),
         read_list(api, "comments", repository.at(kind, number, "comments"), list[Comment]),
     )
+    if kind == "issues":
+        api.notes.append("The pull requests and commits that are linked to it are not shown.")
     url = address(repository.url, kind, number)
     comments = [replace(comment, anchors=(f"note_{comment.id}", f"note_{comment.id}_link")) for comment in comments]
     issue = replace(issue, diff_page=f"{url}/files") if isinstance(issue, Pull) else issue

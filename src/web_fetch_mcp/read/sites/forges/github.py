@@ -23,6 +23,7 @@ from .changes import (
 )
 from .code import FILE_PAGE_LACKS, FRONT_PAGE_LACKS, read_front_page, read_path
 from .github_page import issue_in_page
+from .github_timeline import read_timeline
 from .releases import releases_plan
 from .repository import Repository
 from .threads import THREAD_PAGE_LACKS, Comment, Issue, Pull, Review, write_thread
@@ -84,14 +85,14 @@ async def _read_issue(api: "Api", repository: Repository, number: str) -> Docume
     issue = await api.json(repository.at("issues", number), Issue)
     if issue.pull_request:
         return await _read_pull(api, repository, number)
-    comments = await _comments(api, repository, number, issue)
-    return await api.pool.run(write_thread, address(repository.url, "issues", number), issue, comments)
+    comments, references = await read_timeline(api, repository, number, issue)
+    return await api.pool.run(write_thread, address(repository.url, "issues", number), issue, comments, references)
 
 
 async def _read_pull(api: "Api", repository: Repository, number: str) -> Document:
     pull = await api.json(repository.at("pulls", number), Pull)
-    comments, reviews, line_comments = await asyncio.gather(
-        _comments(api, repository, number, pull),
+    (comments, references), reviews, line_comments = await asyncio.gather(
+        read_timeline(api, repository, number, pull),
         read_list(api, "reviews", repository.at("pulls", number, "reviews"), list[Review]),
         read_list(
             api, "line comments", repository.at("pulls", number, "comments"), list[Comment], pull.review_comments
@@ -99,11 +100,7 @@ async def _read_pull(api: "Api", repository: Repository, number: str) -> Documen
     )
     comments += [replace(comment, anchors=(f"r{comment.id}",)) for comment in line_comments]
     url = address(repository.url, "pull", number)
-    return await api.pool.run(write_thread, url, replace(pull, diff_page=f"{url}/files"), comments, reviews)
-
-
-async def _comments(api: "Api", repository: Repository, number: str, issue: Issue) -> list[Comment]:
-    return await read_list(api, "comments", repository.at("issues", number, "comments"), list[Comment], issue.comments)
+    return await api.pool.run(write_thread, url, replace(pull, diff_page=f"{url}/files"), comments, references, reviews)
 
 
 async def _read_pull_files(api: "Api", repository: Repository, number: str) -> Document:

@@ -1,5 +1,7 @@
 """GitLab's issues and merge requests."""
 
+import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -9,11 +11,19 @@ from ....errors import WebFetchError
 from ....text.discussion import Post
 from ..paging import PAGE_SIZE, read_list, read_pages
 from ..plan import UnexpectedReply, address
-from ..writing import as_shown, document_of, facts, listed
+from ..writing import as_shown, facts, listed
+from .references import REFERENCES_MISSING, Reference, thread_document
 from .repository import Repository
 
 if TYPE_CHECKING:
     from ..api import Api
+
+# Such as `mentioned in commit 1a2b3c4d`, `closed via merge request !12`, and `... duplicate of group/project#3`.
+_REFERENCE = re.compile(
+    r"(?P<words>(?:mentioned in|closed via|closed with|marked .{0,30}duplicate of)[a-z ]{0,20}) "
+    r"(?:(?P<project>\w[\w.-]*(?:/\w[\w.-]*)*)?(?P<sign>[!#@]))?(?P<id>[\da-f]+)"
+)
+_VIEWS = {"!": "merge_requests", "#": "issues", "@": "commit"}
 
 
 @dataclass
@@ -63,6 +73,10 @@ class _Note:
     position: _Position | None = None
     resolved: bool | None = None
 
+    @property
+    def text(self) -> str:
+        return self.body or self.note or ""
+
 
 @dataclass(kw_only=True)
 class _Discussion:
@@ -75,19 +89,20 @@ async def read_thread(api: "Api", repository: Repository, kind: str, number: str
     issue = await api.json(repository.at(kind, number), _Issue)
     discussions: list[_Discussion] = []
     # The page loads its comments by script, so falling back to it would gain nothing.
-    if issue.user_notes_count != 0:
-        with api.optional(f"Its comments ({issue.user_notes_count}) are missing."):
-            discussions = await _discussions(api, repository.at(kind, number, "discussions"), url)
-    return await api.pool.run(_write, url, issue, discussions)
+    count = issue.user_notes_count
+    with api.optional(REFERENCES_MISSING if count == 0 else f"Its comments ({count}) and references are missing."):
+        discussions = await _discussions(api, repository.at(kind, number, "discussions"), url, count)
+    return await api.pool.run(_write, repository, url, issue, discussions)
 
 
-async def _discussions(api: "Api", api_url: str, page_url: str) -> list[_Discussion]:
+async def _discussions(api: "Api", api_url: str, page_url: str, comment_count: int | None) -> list[_Discussion]:
     """The API wants a token even for a public project. The address that the page's script asks does not."""
-    try:
-        found = [] if api.has_token(api_url) else await _page_discussions(api, page_url)
-    except WebFetchError:
-        found = []
-    found = found or await read_list(api, "threads", api_url, list[_Discussion])
+    found = None
+    if not api.has_token(api_url):
+        with suppress(WebFetchError):
+            found = await _page_discussions(api, page_url)
+    if found is None or (not found and comment_count != 0):
+        found = await read_list(api, "threads", api_url, list[_Discussion])
     if any(note.body is None and note.note is None for discussion in found for note in discussion.notes):
         raise UnexpectedReply("They came in an unknown shape.")
     return found
@@ -107,12 +122,12 @@ async def _page_discussions(api: "Api", page_url: str) -> list[_Discussion]:
     return await read_pages(api, "threads", read_page)
 
 
-def _write(url: str, issue: _Issue, discussions: list[_Discussion]) -> Document:
+def _write(repository: Repository, url: str, issue: _Issue, discussions: list[_Discussion]) -> Document:
     posts = [_post(issue.description, issue.author, issue.created_at, url)]
     for discussion in discussions:
         notes = [note for note in discussion.notes if not note.system or _is_verdict(note)]
         for note in notes:
-            post = _post(note.body or note.note, note.author, note.created_at, url)
+            post = _post(note.text, note.author, note.created_at, url)
             post = replace(post, anchors=(f"note_{note.id}",))
             labels = (_place(note.position or discussion.position), "resolved" if note.resolved else "")
             posts.append(replace(post, labels=labels) if note is notes[0] else replace(post, depth=1))
@@ -126,11 +141,24 @@ def _write(url: str, issue: _Issue, discussions: list[_Discussion]) -> Document:
         f"milestone: {issue.milestone.title}" if issue.milestone else "",
         issue.source_branch and f"the diff: {url}/diffs",
     )
-    return document_of(issue.title, intro, posts)
+    events = (note.text for discussion in discussions for note in discussion.notes if note.system)
+    references = [reference for text in events if (reference := _reference(text, repository))]
+    return thread_document(url, issue.title, intro, posts, references)
+
+
+def _reference(event: str, repository: Repository) -> Reference | None:
+    if not (found := _REFERENCE.fullmatch(event.strip())):
+        return None
+    # A project in the same group is named without the group.
+    root, project = repository.url.removesuffix(address("", repository.name)), found["project"]
+    if project and "/" not in project:
+        project = f"{repository.name.rpartition('/')[0]}/{project}"
+    url = address(root, project or repository.name, "-", _VIEWS[found["sign"] or "@"], found["id"])
+    return Reference(words=found["words"], url=url, closes=event.startswith("closed"), is_pull=found["sign"] == "!")
 
 
 def _is_verdict(note: _Note) -> bool:
-    return (note.body or note.note or "").startswith(("approved this", "unapproved this", "requested changes"))
+    return note.text.startswith(("approved this", "unapproved this", "requested changes"))
 
 
 def _post(body: str | None, author: _User | None, date: datetime, url: str) -> Post:

@@ -9,9 +9,10 @@ from ....document import Document
 from ....text.discussion import Post
 from ....text.markdown import link
 from ....text.wording import counted, one_line
-from ..writing import as_shown, document_of, facts, fenced, listed, paragraphs
+from ..writing import as_shown, facts, fenced, listed, paragraphs
+from .references import Reference, thread_document
 
-THREAD_PAGE_LACKS = "comments and reviews"
+THREAD_PAGE_LACKS = "comments, reviews and references"
 
 _ROLES = ("OWNER", "MEMBER", "COLLABORATOR")
 _REACTIONS = {"+1": "👍", "-1": "👎"}
@@ -48,7 +49,7 @@ class Asset:
 
 @dataclass(kw_only=True)
 class Message:
-    """What everything that a user writes has."""
+    """The fields that an issue, a comment and a review share."""
 
     id: int
     body: str | None
@@ -117,13 +118,13 @@ class Issue(Message):
 
     def summary(self) -> str:
         reason = f" as {self.state_reason.replace('_', ' ')}" if self.state == "closed" and self.state_reason else ""
-        return facts(f"Issue #{self.number}", self._state(reason), *self._sorting())
+        return facts(f"Issue #{self.number}", self._state(reason), *self._triage())
 
     def _state(self, reason: str = "") -> str:
         date = f" on {self.closed_at.date()}" if self.closed_at and self.state == "closed" else ""
         return f"{self.state}{reason}{date}"
 
-    def _sorting(self) -> list[str]:
+    def _triage(self) -> list[str]:
         return [
             listed("labels", (label.name for label in self.labels or ())),
             listed("assigned to", (user.login for user in self.assignees or ())),
@@ -155,13 +156,19 @@ class Pull(Issue):
             f"merged on {self.merged_at.date()}" if self.merged_at else self._state(),
             "draft" if self.draft else "",
             f"{self.head.label} into {self.base.label}",
-            *self._sorting(),
+            *self._triage(),
             "" if self.changed_files is None else counted(self.changed_files, "file") + lines,
             f"the diff: {self.diff_page}",
         )
 
 
-def write_thread(url: str, issue: Issue, comments: Sequence[Comment], reviews: Sequence[Review] = ()) -> Document:
+def write_thread(
+    url: str,
+    issue: Issue,
+    comments: Sequence[Comment],
+    references: Sequence[Reference] = (),
+    reviews: Sequence[Review] = (),
+) -> Document:
     """A conversation about some lines stands under the review that began it."""
     submitted = {review.id: review.submitted_at for review in reviews if review.submitted_at}
     by_review: dict[int, list[Post]] = defaultdict(list)
@@ -177,7 +184,8 @@ def write_thread(url: str, issue: Issue, comments: Sequence[Comment], reviews: S
             events.append((date, _review_posts(review, date, by_review[review.id], url)))
     events.sort(key=lambda event: event[0].timestamp())
     opening = replace(issue.post(issue.created_at, url), anchors=(f"issue-{issue.id}",))
-    return document_of(issue.title, issue.summary(), [opening, *(post for _, posts in events for post in posts)])
+    later = [post for _, posts in events for post in posts]
+    return thread_document(url, issue.title, issue.summary(), [opening, *later], references)
 
 
 def _conversations(comments: Sequence[Comment]) -> list[list[Comment]]:
@@ -199,9 +207,8 @@ def _conversation_posts(conversation: list[Comment], url: str) -> Iterator[Post]
     lines = f"{first_line}-{last_line}" if first_line and first_line != last_line else last_line
     place = f"{first.path}:{lines}" if first.path and lines else first.path or ""
     is_outdated = first.original_line and not first.line
-    post = first.post(
-        first.created_at, url, place, "outdated" if is_outdated else "", "resolved" * bool(first.resolver)
-    )
+    states = ("outdated" if is_outdated else "", "resolved" if first.resolver else "")
+    post = first.post(first.created_at, url, place, *states)
     if first.diff_hunk:
         post = replace(post, body=paragraphs(_discussed_lines(first.diff_hunk, first_line, last_line), post.body))
     yield post
