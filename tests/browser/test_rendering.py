@@ -1,3 +1,4 @@
+import re
 import subprocess
 from pathlib import Path
 
@@ -75,6 +76,12 @@ def test_old_pages(server, site):
     assert "Made in Paris." in server.fetch(site.add("/", page, ""), useBrowser=True).body
 
 
+def test_the_text_of_deeply_nested_elements_is_kept(server, site):
+    nested = "".join(f"<div>Reply {number}." for number in range(600)) + "<p style=opacity:0>CANARY</p>"
+    body = render(server, site, nested, mode="full").body
+    assert (re.findall(r"Reply (\d+)", body), "CANARY" in body) == ([str(number) for number in range(600)], False)
+
+
 def test_an_endless_feed_stops_and_says_so(server, site):
     more = f"<script>onscroll = () => {ADD.replace('<p>', '<p style=height:900px>')}</script>"
     assert "may be more" in render(server, site, f"<div style='height:3000px'>{FULL}</div>{more}").header["note"]
@@ -115,18 +122,21 @@ def test_a_scripts_route_is_part_of_the_address(server, site):
     assert "tab=seals" in server.fetch(f"{url}#tab=seals", useBrowser=True).body
 
 
-def test_errors_stay_errors_and_a_pdf_is_simply_read(server, site):
-    assert "404" in server.fetch(f"{site.url}/missing", useBrowser=True).error
-    assert (
-        "bot check"
-        in server.fetch(
-            site.add("/check", "<title>Just a moment...</title><p>Verify you are human"), useBrowser=True
-        ).error
-    )
-    assert (
-        "useBrowser"
-        not in server.fetch(site.add("/shell", "<div id=app></div><script></script>"), useBrowser=True).error
-    )
+@pytest.mark.parametrize(
+    ("status", "body", "cause"),
+    [
+        (404, "", "404"),
+        (200, "<title>Just a moment...</title><p>Verify you are human", "bot check"),
+        (200, "<div id=app></div><script></script>", "screenshot"),
+    ],
+    ids=["status", "bot check", "empty"],
+)
+def test_errors_stay_errors(server, site, status, body, cause):
+    error = server.fetch(site.add("/", body, status=status), useBrowser=True).error
+    assert (cause in error, "`useBrowser: true`" in error) == (True, False)
+
+
+def test_a_pdf_is_simply_read(server, site):
     pdf = site.add("/manual", pdfs.pdf([("Wiring", "Connect it.")]), "application/pdf")
     assert "Connect it." in server.fetch(site.redirect("/latest", pdf), useBrowser=True).body
 
@@ -149,11 +159,8 @@ def test_the_fallback(start, site):
     assert "note" not in server.fetch(site.add("/full", article("Pumps", FULL))).header
     assert "404" in server.fetch(f"{site.url}/missing").error
     assert "Refused" in server.fetch(site.redirect("/private", "http://127.0.0.1:9/")).error
-    assert [site.count(path) for path in ("/full", "/missing", "/private")] == [
-        1,
-        2,
-        1,
-    ]  # a 404 is asked again for HTML
+    # A 404 is asked for twice: as Markdown, then as HTML.
+    assert [site.count(path) for path in ("/full", "/missing", "/private")] == [1, 2, 1]
 
 
 def test_a_crawl_follows_a_scripts_routes(server, site):

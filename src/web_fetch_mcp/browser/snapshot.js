@@ -5,6 +5,7 @@
   const UNDRAWN = /^(head|title|meta|link|script|math|annotation|annotation-xml|mjx-assistive-mml)$/;
   const SKIPPED = /^(style|template|noscript|base|xmp|plaintext|noembed|noframes|path|defs|symbol|rect|circle|line)$/;
   const INLINE = /^(span|a|b|strong|i|em|small|font|time|data|cite)$/;
+  const MAX_DEPTH = 400; // deeper elements lose their tags, since parsers stop nesting at 512
   const escape = (text) => text.replace(/[&<"]/g, (mark) => `&#${mark.charCodeAt(0)};`);
   const parts = [];
   let size = 0;
@@ -49,9 +50,22 @@
     return assigned.length ? assigned : element.childNodes;
   };
 
+  // Only the visible text, with no recursion.
+  const writeText = (root) => {
+    const styleOf = (element) => element.ownerDocument.defaultView.getComputedStyle(element);
+    const isText = (node) => node.nodeType === node.TEXT_NODE;
+    const isShown = (node) => (isText(node) ? showsText(styleOf(node.parentElement)) : !isHidden(node, styleOf(node)));
+    const judge = (node) => (isShown(node) ? NodeFilter.FILTER_ACCEPT : NodeFilter.FILTER_REJECT);
+    const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT, judge);
+    for (let node = isShown(root) && root; node && size <= limit; node = walker.nextNode()) {
+      emit(isText(node) ? escape(node.data.slice(0, limit)) : " ");
+    }
+  };
+
   const write = (element, isJudged, depth) => {
     let tag = element.localName;
-    if (size > limit || depth > 500 || SKIPPED.test(tag)) return;
+    if (size > limit || SKIPPED.test(tag)) return;
+    if (depth > MAX_DEPTH) return writeText(element);
     if (!/^[a-z][\w-]*$/.test(tag)) tag = "span"; // such as Word's <st1:City>
     if (tag === "script") {
       if (/json|math\/tex/.test(element.type) && element.text.length < limit / 8) {
