@@ -53,6 +53,16 @@ async def test_a_provider_that_hangs_leaves_time_for_the_next(in_process, site, 
     assert "timed out" in found["note"]
 
 
+async def test_results_that_never_end_get_a_note(in_process, site):
+    def page(visit):
+        results = [{"url": f"https://example.org/{visit.query['pageno']}"}]
+        visit.answer(json.dumps({"results": results}), "application/json")
+
+    site.route("/search", page)
+    found = await in_process(SEARXNG_URL=site.url)("pump")
+    assert (len(found["results"]), found["note"]) == (6, "Only 6 pages of results are read, so there may be more.")
+
+
 @pytest.mark.parametrize(("is_partial", "life"), [(False, 300), (True, 60)])
 async def test_how_long_results_are_kept(in_process, site, monkeypatch, is_partial, life):
     search = in_process(SEARXNG_URL=searxng_listing(site, ["https://example.org/"]), CACHE_TTL=300)

@@ -1,7 +1,9 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from web_fetch_mcp.search.provider import Query
-from web_fetch_mcp.search.syntax import keywords
+from web_fetch_mcp.search.syntax import keywords, quote_options
 
 
 @pytest.mark.parametrize(
@@ -13,6 +15,12 @@ from web_fetch_mcp.search.syntax import keywords
         ("exit code -1073741819", 'exit code "-1073741819"'),
         ('"rm -rf" meaning', '"rm -rf" meaning'),
         ("jaguar -car -site:example.org 苹果 -手机", "jaguar -car -site:example.org 苹果 -手机"),
+        ("find . -name -exec example", 'find . "-name" "-exec" example'),
+        ("gcc -Wall warning -site:example.org", 'gcc "-Wall" warning -site:example.org'),
+        ("Get-ChildItem -Recurse slow", 'Get-ChildItem "-Recurse" slow'),
+        ("cmake -std=c++17", 'cmake "-std=c++17"'),
+        ("find java -coffee", "find java -coffee"),
+        ("-windows openssl", "-windows openssl"),
         ("utf-8 - a guide", "utf-8 - a guide"),
     ],
 )
@@ -32,3 +40,14 @@ def test_options_are_quoted_and_exclusions_are_not(text, sent):
 )
 def test_sites(text, sites, sent):
     assert keywords(Query(text, sites=tuple(sites.split()))) == sent
+
+
+words = st.one_of(st.text("-ab1x=:泵", min_size=1, max_size=6), st.sampled_from(["gcc", "find", "-name", '"a -b"']))
+
+
+@given(st.lists(words, max_size=8).map(" ".join))
+def test_quoting_adds_only_quotes_and_is_done_once(text):
+    quoted = quote_options(text)
+    assert quoted.replace('"', "") == text.replace('"', "")
+    assert quoted.count('"a -b"') == text.count('"a -b"')
+    assert quote_options(quoted) == quoted

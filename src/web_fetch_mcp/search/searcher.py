@@ -85,8 +85,11 @@ class Searcher:
                         collected.hits.append(_tidied(hit, url))
                     else:
                         filtered += 1
-            if len(collected.hits) >= search.wanted or len(seen) == known or not found.has_next_page:
+            is_last_page = len(seen) == known or not found.has_next_page
+            if is_last_page or len(collected.hits) >= search.wanted:
                 break
+        else:
+            collected.notes.append(f"Only {_MAX_PAGES} pages of results are read, so there may be more.")
         if len(collected.hits) < search.wanted:
             collected.notes += _why_few(collected, filtered, provider)
         del collected.hits[search.wanted :]
@@ -128,13 +131,13 @@ def _tidied(hit: Hit, url: Url) -> Hit:
     return Hit(title, href, snippet, _cleaned(hit.engine, 40), hit.published)
 
 
-def _cleaned(text: str, most: int) -> str:
-    return one_line(strip_invisible(text), most)
+def _cleaned(text: str, max_length: int) -> str:
+    return one_line(strip_invisible(text), max_length)
 
 
 @dataclass(slots=True)
 class _Misconfigured:
-    """Keeps the place of a provider whose setting is missing or wrong, so that no other takes it unnoticed."""
+    """Stands for a provider whose setting is missing or wrong. It fails, so the reply says why another was used."""
 
     name: str
     fault: str
