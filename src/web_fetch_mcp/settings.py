@@ -27,16 +27,15 @@ from pydantic import (
 
 from . import __version__
 from .errors import BadInput
-from .web.hosts import HostList, host_and_port, is_local, split_host, split_list
+from .web.hosts import HostList, bare_host, host_and_port, is_local, split_host, split_list
 
 CALL_SECONDS = 49.0  # many clients give up at 60 s, and every call is promised to end within 50
 # A wrong value of one of these disables the feature that needs it. Any other stops start-up.
 _OPTIONAL = re.compile(r"searxng_url|search_\w+|\w+_api_key|llm_\w+|browser_path|site_headers|mcp_\w+")
 _HEADER_NAME = re.compile(r"(?!(?:host|content-length|transfer-encoding|connection)$)[\w-]+", re.I | re.A)
 _PUBLIC_HEADER = re.compile(r"Accept.*|User-Agent|Referer|Origin|Content-Type|.*Version")
-_LOOKS_SECRET = re.compile(
-    r".{16}|(?=.*[^A-Za-z_.-]).{6}"
-)  # blanking a plain word, such as `default`, would damage text
+# Long, or not a plain word: blanking a word such as `default` would damage text.
+_LOOKS_SECRET = re.compile(r".{16}|(?=.*[^A-Za-z_.-]).{6}")
 _PROXY_VARIABLES = ("http_proxy", "https_proxy", "all_proxy", "no_proxy")
 
 
@@ -44,10 +43,8 @@ def _address(*schemes: str, remote_scheme: str = "") -> BeforeValidator:
     def check(text: str) -> str:
         if "://" not in text:
             # A key or a password must not cross the internet in the clear because the scheme was left out.
-            is_remote = (
-                remote_scheme and URL.can_parse(f"http://{text}") and not is_local(URL(f"http://{text}").hostname)
-            )
-            text = f"{remote_scheme if is_remote else schemes[0]}://{text}"
+            is_remote = URL.can_parse(plain := f"http://{text}") and not is_local(bare_host(URL(plain).hostname))
+            text = f"{remote_scheme if is_remote and remote_scheme else schemes[0]}://{text}"
         if not URL.can_parse(text) or URL(text).protocol[:-1] not in schemes:
             raise ValueError(f"expected a URL that starts with {' or '.join(f'{name}://' for name in schemes)}")
         return text.rstrip("/")

@@ -1,4 +1,4 @@
-"""Waits for a page's content, not for a clock."""
+"""Watches a page's requests and its text, and waits until both have come to rest."""
 
 import asyncio
 import re
@@ -11,8 +11,8 @@ from ..web.freshness import Freshness, freshness_of
 from ..web.urls import Url, is_same_site, web_url
 from .settling import Look, Settling
 
-_LOOK_EVERY = 0.04
-_MAX_WAIT = 12
+_LOOK_INTERVAL_SECONDS = 0.04
+_MAX_WAIT_SECONDS = 12
 
 
 class Activity:
@@ -34,7 +34,7 @@ class Activity:
 
     @property
     def _is_navigating(self) -> bool:
-        """However slow the next page is, this one is no longer the answer."""
+        """Whether another page is loading in place of this one. It is waited for, however slow it is."""
         return any(request.is_navigation_request() and not request.frame.parent_frame for request in self._in_flight)
 
     def limited(self, freshness: Freshness, site: Url) -> Freshness:
@@ -51,16 +51,15 @@ class Activity:
     async def settle(self, deadline: float) -> bool:
         """Whether the page came to rest."""
         settling = self._settling = Settling(self._now())
-        deadline = min(deadline, self._now() + _MAX_WAIT)
+        deadline = min(deadline, self._now() + _MAX_WAIT_SECONDS)
         while self._now() < deadline:
             if look := await self._look(settling.screens_to_scroll):
-                if settling.take(look, self._now()):
-                    self._asked.clear()  # what brought new text is worth waiting for again
-                elif not self._is_navigating and settling.is_at_rest(
-                    look, self._now(), self._in_flight.values(), self._polls
-                ):
+                now, requests = self._now(), self._in_flight.values()
+                if settling.take(look, now):
+                    self._asked.clear()  # a request that brought new text is no poll
+                elif not self._is_navigating and settling.is_at_rest(look, now, requests, self._polls):
                     return settling.reached_the_end
-            await asyncio.sleep(_LOOK_EVERY)
+            await asyncio.sleep(_LOOK_INTERVAL_SECONDS)
         return False
 
     async def _look(self, screens: int) -> Look | None:
@@ -70,7 +69,7 @@ class Activity:
 
     def _on_request(self, request: Request) -> None:
         if request.resource_type in ("document", "script", "stylesheet", "xhr", "fetch"):
-            # The second request for an address that brought nothing new is a poll.
+            # A repeated request that brought no new text is a poll. Timestamps and random numbers in it do not count.
             address = re.sub(r"\d{6,}|0\.\d+", "", request.url) + str(hash(request.post_data_buffer))
             self._polls |= address in self._asked
             if address not in self._asked:

@@ -15,10 +15,10 @@ from ..text.wording import one_line
 from .finder import find_browser
 
 CLOSE_AFTER_IDLE_SECONDS = 120
-_PAGES_AT_ONCE = 4
+_MAX_CONCURRENT_PAGES = 4
 _HUNG_SECONDS = 10
 _CLOSE_SECONDS = 3
-_RENDERER_MEMORY = 1024 * 2**20
+_MAX_RENDERER_MEMORY = 1024 * 2**20
 _FLAGS = (
     # WebRTC would send UDP around the proxy. Full Chromium reads one flag, and the headless shell the other.
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
@@ -39,16 +39,16 @@ class Chromium:
         self.user_agent = ""  # its own, known once it runs
         self._flags = _FLAGS if loads_images else _FLAGS + _TEXT_ONLY_FLAGS
         self._path = path
-        self._places = asyncio.Semaphore(_PAGES_AT_ONCE)
+        self._slots = asyncio.Semaphore(_MAX_CONCURRENT_PAGES)
         self._users = 0
         self._last_used = 0.0
         self._ready: asyncio.Future[Browser] | None = None
         self._closing = asyncio.Event()
-        self._lives = BackgroundTasks()
+        self._supervisors = BackgroundTasks()
 
     @asynccontextmanager
     async def borrow(self) -> AsyncIterator[Browser]:
-        async with self._places:
+        async with self._slots:
             self._users += 1
             try:
                 yield await asyncio.shield(self._running())
@@ -64,18 +64,18 @@ class Chromium:
 
     async def close(self) -> None:
         self._closing.set()
-        await self._lives.wait(3)  # if it takes longer, it still ends with this process
+        await self._supervisors.wait(3)  # if it takes longer, it still ends with this process
 
     def _running(self) -> asyncio.Future[Browser]:
         ready = self._ready
         if not ready or (ready.done() and (ready.exception() or not ready.result().is_connected())):
             path = find_browser(self._path)
             ready = self._ready = asyncio.get_running_loop().create_future()
-            self._lives.start(self._live(path, ready))
+            self._supervisors.start(self._supervise(path, ready))
         return ready
 
-    async def _live(self, path: str, ready: asyncio.Future[Browser]) -> None:
-        """Playwright's driver ends when its stdin closes, and the browser when the driver's pipe does."""
+    async def _supervise(self, path: str, ready: asyncio.Future[Browser]) -> None:
+        """Starts one browser, watches it, and ends it. If this process dies, closed pipes end the browser too."""
         async with AsyncExitStack() as parts:
             try:
                 # Whatever the browser sends on its own account, outside any page, goes to a proxy that hangs up.
@@ -119,7 +119,7 @@ class Chromium:
                         running = psutil.Process(process["id"])
                         if process["type"] == "browser":
                             main.add(running)
-                        elif process["type"] == "renderer" and running.memory_info().rss > _RENDERER_MEMORY:
+                        elif process["type"] == "renderer" and running.memory_info().rss > _MAX_RENDERER_MEMORY:
                             running.kill()
             elif self._ready is not ready or loop.time() - self._last_used > CLOSE_AFTER_IDLE_SECONDS:
                 return

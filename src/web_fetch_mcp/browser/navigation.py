@@ -18,7 +18,7 @@ from ..web.freshness import Freshness, freshness_of
 from ..web.secrets import blank_secrets, without_secrets
 from ..web.sniff import may_be_a_page, media_type, source_of
 from ..web.urls import web_url
-from .read_only import ReadOnlyGate
+from .read_only import READ_METHODS, ReadOnlyGate
 
 Paused = dict[str, Any]  # the protocol's Fetch.requestPaused; Playwright's routes are not asked about redirect hops
 _ERROR_BODY_SECONDS = 2
@@ -71,7 +71,7 @@ class Navigation:
     async def _with_site_headers(self, paused: Paused) -> dict[str, Any]:
         """Only for reading from the page's own origin. The browser does not carry them over a redirect."""
         request = paused["request"]
-        if not self._adds_headers or request["method"] not in ("GET", "HEAD") or _is_response(paused):
+        if not self._adds_headers or request["method"] not in READ_METHODS or _is_response(paused):
             return {}
         is_own = (url := web_url(request["url"])) and url.origin == self._trail.url.origin
         is_hop = "redirectedRequestId" in paused and paused["resourceType"] != "Document"
@@ -86,7 +86,7 @@ class Navigation:
         trail, request = self._trail, paused["request"]
         is_first = not self._main_frame
         self._main_frame = self._main_frame or paused["frameId"]
-        if self._gate and self._gate.is_closed and request["method"] not in ("GET", "HEAD"):
+        if self._gate and self._gate.is_closed and request["method"] not in READ_METHODS:
             self._gate.refuse(f"{request['method']} {request['url'].partition('://')[2]}")
             return False  # the gate would refuse it too, but leave an error page in this one's place
         if paused["frameId"] != self._main_frame:  # only a frame of the same origin can be read
@@ -130,9 +130,8 @@ class Navigation:
         with suppress(Error, TimeoutError):
             asking = self._session.send("Fetch.getResponseBody", {"requestId": paused["requestId"]})
             answer = await asyncio.wait_for(asking, _ERROR_BODY_SECONDS)
-            body = (
-                base64.b64decode(answer["body"]) if answer["base64Encoded"] else answer["body"].encode(errors="replace")
-            )
+            text = answer["body"]
+            body = base64.b64decode(text) if answer["base64Encoded"] else text.encode(errors="replace")
         body = blank_secrets(body[: settings.max_response_size], settings.secrets)
         return source_of(self._trail.url.href, content_type, body)
 

@@ -4,6 +4,7 @@ import h11
 
 from ..text.wording import one_line
 
+READ_METHODS = ("GET", "HEAD")
 _DATA_FRAMES = (0, 1, 2)  # RFC 6455's opcodes for a message; the others are pings and the like
 
 
@@ -43,7 +44,7 @@ class GatedConnection:
         self._parser.receive_data(data)
         while isinstance(event := self._parser.next_event(), h11.Event):
             if isinstance(event, h11.Request):
-                if self._gate.is_closed and event.method not in (b"GET", b"HEAD"):
+                if self._gate.is_closed and event.method.decode() not in READ_METHODS:
                     self._gate.refuse(f"{event.method.decode()} {self._host}{event.target.decode(errors='replace')}")
                     raise WriteRefused
                 self._is_socket = any(name == b"upgrade" for name, _ in event.headers)

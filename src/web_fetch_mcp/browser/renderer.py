@@ -21,7 +21,7 @@ from .socks_server import SocksServer
 from .tls_bridge import TlsBridge
 from .visit import Rendering, Visit
 
-_TIME_TO_CLOSE = 5
+_CLOSE_SECONDS = 5
 _WIDTH = 1280
 _READING_HEIGHT = 1600  # tall, so that less scrolling brings in lazy content
 _SCREEN_HEIGHT = 900  # with the width, about the most pixels that models take without reducing them
@@ -86,10 +86,8 @@ class Renderer:
         chromium = self._for_screenshots if for_screenshot else self._for_text
         async with chromium.borrow() as browser:
             new_context = browser.new_context(
-                proxy={
-                    "server": proxy_address,
-                    "bypass": "<-loopback>",
-                },  # Chromium would otherwise dial loopback itself
+                # Without this rule, Chromium would dial loopback itself.
+                proxy={"server": proxy_address, "bypass": "<-loopback>"},
                 user_agent=f"{chromium.user_agent} {self._settings.user_agent}",
                 viewport={"width": _WIDTH, "height": _SCREEN_HEIGHT if for_screenshot else _READING_HEIGHT},
                 accept_downloads=False,
@@ -128,7 +126,7 @@ class Renderer:
 async def _close(opening: asyncio.Future[BrowserContext], chromium: Chromium, browser: Browser) -> None:
     """Behind the reply. A browser that cannot close a page is not given another."""
     try:
-        async with asyncio.timeout(_TIME_TO_CLOSE):
+        async with asyncio.timeout(_CLOSE_SECONDS):
             await (await opening).close()
     except Exception:
         chromium.abandon(browser)

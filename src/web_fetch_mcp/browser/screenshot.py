@@ -16,7 +16,7 @@ from .scripts import script
 NO_CHINESE_FONT = (
     "No font for Chinese is installed, so it shows as boxes. On Debian and Ubuntu, install fonts-noto-cjk."
 )
-_MAX_IMAGE_WAIT = 4  # seconds
+_MAX_IMAGE_WAIT_SECONDS = 4
 # With no font, every character is drawn as the same box.
 _DRAWS_CHINESE = """() => new Set([..."水泵"].map((character) => {
     const context = new OffscreenCanvas(24, 24).getContext("2d");
@@ -49,7 +49,7 @@ async def take_screenshot(page: Page, session: CDPSession, place: Place, seconds
     count = 1 + max(0, math.ceil((reach - (start or 0) - 2) / step))
     if place.offset >= count:
         raise BadInput(f"offset {place.offset} is past the end: there is {counted(count, 'screen')} in all.")
-    arguments = [(start or 0) + place.offset * step, 1000 * min(seconds, _MAX_IMAGE_WAIT)]
+    arguments = [(start or 0) + place.offset * step, 1000 * min(seconds, _MAX_IMAGE_WAIT_SECONDS)]
     if not await screens.evaluate("(screens, options) => screens.show(...options)", arguments):
         notes.append("Some images or fonts had not loaded yet.")
     if await screens.evaluate("screens => screens.hasChinese()") and not await draws_chinese(page):
@@ -71,7 +71,7 @@ async def _top_of(screens: JSHandle, place: Place, step: int) -> int | None:
     if is_anchor and (top := await screens.evaluate("(screens, name) => screens.anchor(name)", anchor)) is not None:
         return int(top)
     headings = await screens.evaluate("screens => screens.headings()")
-    # Starts count screens, since an error lists them as offsets.
+    # A section's start is counted in screens, since an error lists the starts as offsets.
     sections = closed(
         (Section(h["title"], h["level"], h["top"] // step, 0, (h["id"],) if h["id"] else ()) for h in headings), 10**6
     )

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-_QUIET = 0.2  # the text has not changed for this long
-_THIN = 600  # letters; a page with less is given more time
-_EMPTY = 50
-_POLLING_PATIENCE = 6  # an all but empty page that polls may be about to show something
+_QUIET_SECONDS = 0.2  # the text has not changed for this long
+_THIN_PAGE_LETTERS = 600  # a page with fewer is given more time
+_EMPTY_PAGE_LETTERS = 50
+_POLLING_SECONDS = 6  # a nearly empty page that polls may be about to show something
 _MAX_SCREENS = 60
-_MAX_REFILLS = 8
+_MAX_REFILLS = 8  # times that scrolling brings more text, as in an endless feed
 _SCREENS_AT_ONCE = 5
 
 
@@ -41,7 +41,7 @@ class Settling:
         self._size = 0
         self._screens_left = _MAX_SCREENS
         self._refills_left = _MAX_REFILLS
-        self._scrolled_since_growth = False
+        self._was_scrolled = False
 
     @property
     def screens_to_scroll(self) -> int:
@@ -55,21 +55,23 @@ class Settling:
     def take(self, look: Look, now: float) -> bool:
         """Says whether the page has changed."""
         self._screens_left -= look.scrolled
-        if not look.scrolled and abs(look.size - self._size) <= min(20, self._size // 10):
+        growth = look.size - self._size
+        is_small_change = abs(growth) <= min(20, self._size // 10)  # as from a spinner or a rotating word
+        if is_small_change and not look.scrolled:
             return False
-        if self._scrolled_since_growth and look.size > self._size:
+        if self._was_scrolled and growth > 0:
             self._refills_left -= 1
-        self._scrolled_since_growth = bool(look.scrolled) or (self._scrolled_since_growth and look.size == self._size)
+        self._was_scrolled = bool(look.scrolled)
         self._size, self.last_change = look.size, now
         return True
 
     def is_at_rest(self, look: Look, now: float, requests_since: Iterable[float], polls: bool) -> bool:
         """`requests_since` has the start of each request in flight."""
-        if now - self.last_change <= _QUIET or not look.is_parsed:
+        if now - self.last_change <= _QUIET_SECONDS or not look.is_parsed:
             return False
-        patience = _WHEN_UNFINISHED if look.size < _THIN or look.is_waiting else _WHEN_FINISHED
+        patience = _WHEN_UNFINISHED if look.size < _THIN_PAGE_LETTERS or look.is_waiting else _WHEN_FINISHED
         awaits_request = any(now - since < patience.request for since in requests_since)
         awaits_timer = look.shortest_timer is not None and look.shortest_timer <= 1000 * patience.timer
-        is_empty = look.size < _EMPTY or look.is_waiting
-        awaits_poll = is_empty and (polls or look.repeats) and now - self._started < _POLLING_PATIENCE
+        is_empty = look.size < _EMPTY_PAGE_LETTERS or look.is_waiting
+        awaits_poll = is_empty and (polls or look.repeats) and now - self._started < _POLLING_SECONDS
         return not (awaits_request or awaits_timer or awaits_poll)

@@ -42,7 +42,7 @@ class SocksServer:
         self._guard = guard
         self._transport = transport
         self._tls = tls
-        self._places = asyncio.Semaphore(_MAX_CONNECTIONS)
+        self._slots = asyncio.Semaphore(_MAX_CONNECTIONS)
 
     @asynccontextmanager
     async def serving(self) -> AsyncIterator[str]:
@@ -57,7 +57,7 @@ class SocksServer:
 
     async def _serve(self, socket: SocketStream) -> None:
         with suppress(*_HANG_UPS, *NETWORK_ERRORS, h11.ProtocolError, ValueError, WebFetchError):
-            async with socket, self._places, AsyncExitStack() as closing:
+            async with socket, self._slots, AsyncExitStack() as closing:
                 browser = BufferedByteStream(socket)
                 host, port = await _destination(browser)
                 # Nothing is dialled until the browser speaks: its first byte tells https from http.

@@ -24,7 +24,7 @@ from .screenshot import Place, Screenshot, take_screenshot
 from .scripts import script
 from .socks_server import SocksServer
 
-_TIME_TO_CONVERT = 1.5
+_CONVERSION_SECONDS = 1.5
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -88,7 +88,7 @@ class Visit:
     def _deadline(self, clicks_left: int) -> float:
         """For one wait. The waits share the time that is left."""
         seconds = self._trail.seconds_left
-        return asyncio.get_running_loop().time() + (seconds - min(_TIME_TO_CONVERT, seconds / 3)) / (1 + clicks_left)
+        return asyncio.get_running_loop().time() + (seconds - min(_CONVERSION_SECONDS, seconds / 3)) / (1 + clicks_left)
 
     async def _snapshot(self, page: Page) -> Source:
         limit = self._settings.max_response_size

@@ -16,6 +16,7 @@ from ..convert.formats import convert
 from ..document import Source
 from ..errors import BadInput, SearchFailed, StoreError, Unreachable, WebFetchError
 from ..library.file import verify
+from ..llm.client import LlmClient
 from ..net.addresses import FAKE_IP_RANGE
 from ..net.certificates import trusted_certificates
 from ..net.failures import NETWORK_ERRORS
@@ -40,7 +41,7 @@ class Off(Exception):
 
 async def doctor(services: Services) -> int:
     print(f"web-fetch-mcp {__version__}, Python {platform.python_version()} on {sys.platform}\n")
-    print("\n".join(_described(services.settings)), end="\n\n", flush=True)
+    print("\n".join(_describe_settings(services.settings)), end="\n\n", flush=True)
     for fault in services.settings.faults.values():
         print(f"FAIL settings: {fault}")
     failures = len(services.settings.faults)
@@ -63,7 +64,7 @@ async def run_check(check: Callable[[Services], Awaitable[str]], services: Servi
         return "FAIL", f"No answer in {_CHECK_SECONDS} s. Check its address, and the proxy settings."
 
 
-def _described(settings: Settings) -> list[str]:
+def _describe_settings(settings: Settings) -> list[str]:
     lines = []
     for name, value in settings:
         value = settings.has_library if name == "library_enabled" else value
@@ -142,7 +143,7 @@ async def _search(services: Services) -> str:
     outcomes = {name: outcome for tried in by_provider for name, outcome in tried.items()}
     working = [name for name, outcome in outcomes.items() if isinstance(outcome, Findings) and outcome.hits]
     lines = [f"results came from {', '.join(working)}" if working else "no results came"]
-    lines += [f"{name}: {_in_words(outcome)}" for name, outcome in outcomes.items()]
+    lines += [f"{name}: {_describe_outcome(outcome)}" for name, outcome in outcomes.items()]
     failed = [
         one for one, tried in zip(searcher.providers, by_provider, strict=True) if tried.keys().isdisjoint(working)
     ]
@@ -164,7 +165,7 @@ async def _try_provider(provider: SearchProvider) -> Mapping[str, Findings | Sea
         return {provider.name: error}
 
 
-def _in_words(outcome: Findings | SearchFailed) -> str:
+def _describe_outcome(outcome: Findings | SearchFailed) -> str:
     if isinstance(outcome, SearchFailed):
         return f"failed: {outcome}"
     if not outcome.hits:
@@ -185,7 +186,7 @@ async def _browser(services: Services) -> str:
 async def _fonts(services: Services) -> str:
     if not services.has_browser:
         raise Off("only screenshots need them, and there is no browser")
-    from ..browser.screenshot import NO_CHINESE_FONT
+    from ..browser.screenshot import NO_CHINESE_FONT  # it needs the browser extra
 
     try:
         has_font = await services.renderer.has_chinese_font()
@@ -231,8 +232,6 @@ async def _embeddings(services: Services) -> str:
 
 
 async def _model(services: Services) -> str:
-    from ..llm.client import LlmClient
-
     services.settings.require("llm_base_url", "llm_api_key")
     if not services.settings.llm_base_url:
         raise Off("LLM_BASE_URL is not set")

@@ -44,7 +44,7 @@ async def forget(services: Services, target: str | None) -> int:
     if settings.cache_file.exists():
         caches.append(SqliteCache(settings.cache_file, settings.cache_max_size))
     if services.redis:
-        from ..cache.redis import RedisCache
+        from ..cache.redis import RedisCache  # it needs the redis extra
 
         caches.append(RedisCache(services.redis, settings.cache_max_size))
     pages, entries, failures = 0, 0, []

@@ -1,4 +1,7 @@
-"""Runs one command, from loading the settings to leaving the process."""
+"""Runs one command, from loading the settings to leaving the process.
+
+Each command imports only what it needs, since importing is most of start-up.
+"""
 
 import asyncio
 import gc

@@ -26,12 +26,13 @@ from .links import Link, links_in_scope
 from .sitemaps import MAX_SITEMAP_SIZE, read_sitemap
 
 _SOME_NEED_BROWSER = "Some pages need JavaScript: a crawl with `useBrowser: true` reads them."
-_AT_ONCE = 4
+_MAX_CONCURRENT_PAGES = 4
 _MAX_SITEMAPS = 5000
+_MAX_EXTRA_FAILURES = 20  # more than the pages that were asked for
 _UNFINISHED_LIFE_SECONDS = 7 * 86_400
-_TIME_TO_SAVE = 6
+_SAVE_SECONDS = 6
 _STATE = TypeAdapter(Frontier)
-_turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
 
 @dataclass
@@ -70,10 +71,10 @@ class Crawler:
         if secrets_in(start.href):
             raise Refused("This URL holds a secret, and such pages are never stored.", Remedy.USE_FETCH)
         # Two calls on one crawl would read the same pages, and each save its state over the other's.
-        async with _turns.setdefault(start.href, asyncio.Lock()):
-            return await self._take_turn(start, max_pages, query)
+        async with _locks.setdefault(start.href, asyncio.Lock()):
+            return await self._continue(start, max_pages, query)
 
-    async def _take_turn(self, start: Url, max_pages: int, query: str | None) -> Outcome:
+    async def _continue(self, start: Url, max_pages: int, query: str | None) -> Outcome:
         try:
             async with asyncio.timeout_at(self._deadline):
                 frontier = await self._resume(start) or await self._begin(start)
@@ -82,18 +83,17 @@ class Crawler:
         outcome = Outcome(frontier)
         try:
             now = asyncio.get_running_loop().time()
+            seconds_for_sitemaps = (self._deadline - now) / 3 if max_pages else self._deadline - now
             with suppress(TimeoutError):
-                async with asyncio.timeout_at(now + (self._deadline - now) / (3 if max_pages else 1)):
+                async with asyncio.timeout(seconds_for_sitemaps):
                     await self._read_sitemaps(frontier)
             async with asyncio.timeout_at(self._deadline):
                 await self._read_pages(outcome, max_pages, Queue(frontier.pending, query))
         except TimeoutError:
-            delay = self._delay
-            outcome.interruption = "Time ran out" + (
-                f"; the site asks for {delay:g} s between pages." if delay else "."
-            )
+            reason = f"; the site asks for {self._delay:g} s between pages" if self._delay else ""
+            outcome.interruption = f"Time ran out{reason}."
         finally:
-            with anyio.move_on_after(_TIME_TO_SAVE, shield=True):  # a cancelled crawl carries on too
+            with anyio.move_on_after(_SAVE_SECONDS, shield=True):  # a cancelled crawl carries on too
                 await self._save(start, frontier)
         if self._library.fault:
             raise StoreError(self._library.fault)
@@ -135,7 +135,7 @@ class Crawler:
         )
 
     def _name(self, start: Url) -> str:
-        """What a browser finds is another crawl."""
+        """The key of its saved state. A crawl in the browser finds other links, so it has its own."""
         return f"{start.href} rendered" if self._use_browser else start.href
 
     async def _learn_rules(self, site: Url) -> list[str]:
@@ -153,7 +153,7 @@ class Crawler:
             await asyncio.sleep(0)
 
     async def _wait_out_a_long_delay(self) -> None:
-        """The pacer waits too, but on the fetch's clock."""
+        """The pacer would wait too, but that wait counts towards FETCH_TIMEOUT."""
         await asyncio.sleep(max(0, self._delay - self._services.settings.fetch_seconds / 2))
 
     async def _read_sitemaps(self, frontier: Frontier) -> None:
@@ -186,15 +186,16 @@ class Crawler:
         if sitemap.is_cut or answer.ended_early:
             frontier.note_gap(f"{name} is too large or cut short, so pages that it lists are missing.")
         await self._add(frontier, sitemap.pages, None)
-        folder = frontier.scope.split("/")[3]
-        frontier.sitemaps += sorted(sitemap.sitemaps, key=lambda address: folder not in address)
+        top_folder = parse_url(frontier.scope).path.split("/")[1]  # sitemaps that name it are read first
+        frontier.sitemaps += sorted(sitemap.sitemaps, key=lambda address: top_folder not in address)
 
     async def _read_pages(self, outcome: Outcome, max_pages: int, queue: Queue) -> None:
         frontier = outcome.frontier
         running: dict[asyncio.Task[None], float] = {}  # with each page's relevance
+        max_running = 1 if self._delay else _MAX_CONCURRENT_PAGES
         try:
             while not outcome.interruption:
-                while queue and len(running) < min(1 if self._delay else _AT_ONCE, max_pages - len(outcome.read)):
+                while queue and len(running) < min(max_running, max_pages - len(outcome.read)):
                     if not queue.has_relevant and any(running.values()):
                         break  # a relevant page is on its way, and its links may be better than any here
                     key, relevance = queue.pop()
@@ -207,7 +208,7 @@ class Crawler:
                     task.result()
                 total = min(max_pages, len(outcome.read) + len(frontier.pending))
                 await self._progress(len(outcome.read), total, f"{len(frontier.pending)} pages remain")
-                if len(outcome.failed) > max_pages + 20:
+                if len(outcome.failed) > max_pages + _MAX_EXTRA_FAILURES:
                     outcome.interruption = "Too many pages failed."
         finally:
             for task in running:

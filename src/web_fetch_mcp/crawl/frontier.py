@@ -13,10 +13,11 @@ from .links import Link
 
 MAX_KNOWN = 100_000
 _MAX_GAPS = 5
-# How many pages of one shape may be reached from pages that are themselves of an endless kind.
-_DATED_OR_QUERIED = 10
-_NUMBERED = 200
-_DEEPEST = 12
+# Limits for URLs of one shape, which is the path without its digits. They put an end to calendars and filters.
+_MAX_GENERATED = 10  # with a date or a query, and found on another such page
+_MAX_NUMBERED = 200  # found on a page of the same shape, or with a date or a query
+_MAX_DEPTH = 12  # folders
+_MAX_REPEATS = 2  # of one folder's name in a path
 _DATE = re.compile(r"(?<!\d)(?:19|2\d)\d\d(?:[-/_.]?[01]\d|[-/][1-9])(?:[-/_.]?[0-3]?\d)?(?!\d)|/(?:19|2\d)\d\d/?$")
 _CONTENTS = re.compile(r"^(?:(?:general |complete )?(?:index|(?:table of )?contents)|site ?map|目录|索引)$", re.I)
 _DOWNLOAD = re.compile(r"\.(?:pdf|epub|docx?|xlsx?|pptx?|txt|json|xml|csv|py)$")
@@ -70,14 +71,14 @@ class Frontier:
 
     def _looks_endless(self, url: str, found_on: str) -> bool:
         segments = url[len(self.scope) :].partition("?")[0].split("/")
-        if len(segments) > _DEEPEST or max(Counter(segments).values()) > 2:
+        if len(segments) > _MAX_DEPTH or max(Counter(segments).values()) > _MAX_REPEATS:
             return True
         shape = _shape(url)
-        # A site whose very start page has a query string keeps its content behind them.
+        # If the start page has this shape, as `index.php?page=Home` does, the site's real pages have it too.
         if is_generated(url) and is_generated(found_on) and shape != _shape(self.start):
-            budget = _DATED_OR_QUERIED
+            budget = _MAX_GENERATED
         elif shape == _shape(found_on) or is_generated(url):
-            budget = _NUMBERED
+            budget = _MAX_NUMBERED
         else:
             return False
         counter = f"{budget} {shape}"
@@ -108,10 +109,11 @@ class Queue:
         return bool(self) and self._heap[0][0] < 0
 
     def push(self, links: Mapping[str, Link], inherited: float = 0) -> None:
+        """`inherited` is the relevance of the page that has these links."""
         for key, link in links.items():
             relevance = sum(self._weights[term] for term in self._matches(link)) + inherited / 3
             if self._weights and _CONTENTS.search(link.label):
-                relevance += 0.01  # with nothing better in sight, it is where relevant links will be
+                relevance += 0.01  # if no link matches, a table of contents is the best place to find one
             is_minor = is_generated(link.url) or bool(_DOWNLOAD.search(link.url))
             heapq.heappush(self._heap, (-relevance, is_minor, next(self._order), key))
 

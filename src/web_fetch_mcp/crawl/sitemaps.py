@@ -40,12 +40,14 @@ def read_sitemap(source: Source, scope: str) -> Sitemap:
 
 
 def _unpacked(source: Source) -> Source:
-    unpacker = zlib.decompressobj(31)
+    """As much as can be unpacked: a part of a sitemap is still useful."""
+    unpacker = zlib.decompressobj(zlib.MAX_WBITS | 16)  # with gzip's header
     try:
         body = unpacker.decompress(source.body, MAX_SITEMAP_SIZE)
     except zlib.error:
         body = b""
-    return source_of(source.url, "", body, cut_at=0 if unpacker.eof else len(body) or 1)
+    cut_at = 0 if unpacker.eof else max(1, len(body))  # 0 would say that it is whole
+    return source_of(source.url, "", body, cut_at)
 
 
 def _locations(body: bytes) -> tuple[str, list[str]]:

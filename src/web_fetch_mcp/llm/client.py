@@ -22,7 +22,7 @@ _ADVICE = {
 _TOO_LONG = re.compile(r"context.{0,12}(?:size|length|window)|too many tokens|too long", re.I)
 # Roughly a token each: a word, a few digits, a run of punctuation, or two Chinese characters.
 _TOKEN = re.compile(rf"[{CJK_LETTERS}]{{1,2}}|\d{{1,3}}|[^\W\d{CJK_LETTERS}]+|[^\w\s]+")
-_SMALLEST_CONTEXT = 1000
+_MIN_CONTEXT_TOKENS = 1000
 
 
 class TooLong(HttpError):
@@ -71,10 +71,8 @@ class LlmClient:
             raise self._failure(status, blank_secrets(body, self._secrets).decode(errors="replace"))
         try:
             completion = json.loads(body)
-            choice, tokens_read = (
-                completion["choices"][0],
-                int((completion.get("usage") or {}).get("prompt_tokens") or 0),
-            )
+            choice = completion["choices"][0]
+            tokens_read = int((completion.get("usage") or {}).get("prompt_tokens") or 0)
             content, refusal = choice["message"].get("content"), choice["message"].get("refusal")
         except (ValueError, LookupError, TypeError, AttributeError):
             raise Unreadable(
@@ -91,9 +89,8 @@ class LlmClient:
 
     def _failure(self, status: int, text: str) -> HttpError:
         said = re.search(r'"(?:message|error|detail)"\s*:\s*"((?:[^"\\]|\\.)*)"', text)
-        # Providers echo part of a wrong key.
-        detail = said[1] if said and status not in (401, 403) else ""
-        detail = one_line(detail).rstrip(".")
+        may_repeat_key = status in (401, 403)  # providers show a part of a wrong key
+        detail = one_line(said[1]).rstrip(".") if said and not may_repeat_key else ""
         advice = _ADVICE.get(status, "Try again later, or use web_fetch.")
         message = f"The model at {self._host} answered HTTP {status}{': ' if detail else ''}{detail}."
         return (TooLong if status == 413 or _TOO_LONG.search(text) else HttpError)(message, advice, status=status)
@@ -101,8 +98,9 @@ class LlmClient:
 
 def _was_cut(messages: Messages, tokens_read: int) -> bool:
     """Ollama cuts a long prompt to its context, which is a power of two, and says nothing."""
-    if tokens_read < _SMALLEST_CONTEXT:
+    if tokens_read < _MIN_CONTEXT_TOKENS:
         return False
     estimate = sum(len(_TOKEN.findall(message["content"])) for message in messages)
     fills_a_context = abs(tokens_read / 2 ** round(math.log2(tokens_read)) - 1) < 0.005
+    # The estimate is low as a rule. So a count near it means a cut only if it also fills a context exactly.
     return tokens_read < (1.25 if fills_a_context else 0.7) * estimate

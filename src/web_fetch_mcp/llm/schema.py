@@ -1,4 +1,7 @@
-"""The caller's JSON Schema, and the checks on an answer. Runs in workers, since a schema's patterns may never end."""
+"""The caller's JSON Schema, and the checks on an answer. Runs in workers, since a schema's patterns may never end.
+
+The server imports this module too, so jsonschema, which is slow to load, is imported where it is used.
+"""
 
 import json
 import re
@@ -76,9 +79,8 @@ def _validator_class(schema: Schema) -> Any:
     from jsonschema import Draft202012Validator
     from jsonschema.validators import validator_for
 
-    return (
-        validator_for(schema, Draft202012Validator) if isinstance(schema.get("$schema"), str) else Draft202012Validator
-    )
+    names_its_draft = isinstance(schema.get("$schema"), str)
+    return validator_for(schema, Draft202012Validator) if names_its_draft else Draft202012Validator
 
 
 def _subschemas(part: Any) -> Iterator[Schema]:

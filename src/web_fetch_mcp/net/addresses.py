@@ -46,8 +46,7 @@ def why_not_public(address: Address) -> str | None:
         return "a carrier-grade NAT address"
     if not address.is_global:
         return "a private address"
-    if any(address in network for network in _ALSO_RESERVED) or (
-        address.version == 6 and address not in _GLOBAL_UNICAST
-    ):
+    is_unassigned = address.version == 6 and address not in _GLOBAL_UNICAST
+    if is_unassigned or any(address in network for network in _ALSO_RESERVED):
         return "a reserved address"
     return None

@@ -21,7 +21,7 @@ from .tunnel import connect_through
 
 Resolver = Callable[[str], Awaitable[Sequence[Address]]]
 _PROXIED_LOOKUP_SECONDS = 2  # behind a proxy there may be no resolver at all
-_PROXIED_LOOKUP_LIFE = 60
+_PROXIED_LOOKUP_TTL_SECONDS = 60
 
 
 async def system_resolver(host: str) -> list[Address]:
@@ -62,7 +62,10 @@ class Guard(AsyncNetworkBackend):
         return await first_to_connect(addresses, partial(self._dial, port=port, tunnel=tunnel))
 
     def pins_address(self, scheme: str, port: int) -> bool:
-        """Whether a proxy gets the checked address, and not the name. The system's proxy was not asked for."""
+        """Whether a proxy gets the checked address, and not the name.
+
+        The user did not choose the system's proxy for this server, so it must not weaken the guard.
+        """
         return self.proxies.are_from_system and not _is_ordinary_https(scheme, port)
 
     async def proxy_for(self, scheme: str, host: str, port: int) -> str | None:
@@ -110,7 +113,7 @@ class Guard(AsyncNetworkBackend):
                 addresses = await asyncio.wait_for(self.resolve(host), _PROXIED_LOOKUP_SECONDS)
             except TimeoutError:
                 addresses = []
-            self._proxied_lookups.put(host, (time.monotonic() + _PROXIED_LOOKUP_LIFE, addresses))
+            self._proxied_lookups.put(host, (time.monotonic() + _PROXIED_LOOKUP_TTL_SECONDS, addresses))
         return [address for address in addresses if unwrapped(address) not in FAKE_IP_RANGE]
 
 

@@ -14,7 +14,8 @@ from .download import download
 from .network import Network
 from .trail import Trail
 
-_LIFE_SECONDS = 3600
+_TTL_SECONDS = 3600
+_MAX_DELAY_SECONDS = 86_400
 _MAX_FILE_SIZE = 512 * 1024  # RFC 9309 2.5 asks for at least 500 KiB
 
 
@@ -38,13 +39,13 @@ class Robots:
         return rules.can_fetch(href, self._product)
 
     def delay(self, rules: Protego) -> float:
-        return min(rules.crawl_delay(self._product) or 0, 86_400)
+        return min(rules.crawl_delay(self._product) or 0, _MAX_DELAY_SECONDS)
 
     async def rules(self, url: Url) -> Protego:
         expires, rules = self._known.get(url.origin) or (0, None)
         if rules is None or expires < time.monotonic():
             rules = await self._loading.run(url.origin, lambda: self._load(url))
-            self._known.put(url.origin, (time.monotonic() + _LIFE_SECONDS, rules))
+            self._known.put(url.origin, (time.monotonic() + _TTL_SECONDS, rules))
         return rules
 
     async def _load(self, url: Url) -> Protego:

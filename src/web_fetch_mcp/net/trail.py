@@ -1,4 +1,4 @@
-"""The way to one page, by download or in the browser: its hops, its peers, its credentials and its time."""
+"""The record of one fetch, by download or in the browser: its redirects, peers, credentials and deadline."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -70,10 +70,12 @@ class Trail:
         self.stage = "waiting for an answer"
 
     async def site_headers(self) -> dict[str, str]:
-        """SITE_HEADERS for the current URL. There are none once another site has had a say in where the trail goes."""
+        """SITE_HEADERS for the current URL. There are none after a redirect through another host or port."""
         url = self.url
         headers = self.network.settings.site_headers.get(host_and_port(url.host, url.port))
-        if not headers or any(hop.host != url.host or hop.port not in (url.port, 80) for hop in self.visited):
+        # Port 80 is the same site, for the redirect from http to https.
+        stayed_on_site = (hop.host == url.host and hop.port in (url.port, 80) for hop in self.visited)
+        if not headers or not all(stayed_on_site):
             return {}
         if url.scheme != "https" and not await self._is_private(url):
             return {}

@@ -1,4 +1,4 @@
-"""A raw connection through the user's proxy, for traffic that is not ours to speak."""
+"""A raw connection through the user's proxy, by HTTP's CONNECT or by SOCKS5."""
 
 from typing import Any
 
@@ -25,8 +25,9 @@ async def connect_through(
     connector: AsyncNetworkBackend, proxy: httpcore2.Proxy, host: str, port: int
 ) -> AsyncNetworkStream:
     stream = await connect_to_proxy(connector, proxy)
+    open_tunnel = _open_socks_tunnel if is_socks(proxy) else _open_http_tunnel
     try:
-        await _open_tunnel(stream, proxy, host, port)
+        await open_tunnel(stream, proxy, host, port)
     except BaseException as error:
         with anyio.CancelScope(shield=True):
             await stream.aclose()
@@ -36,21 +37,18 @@ async def connect_through(
     return stream
 
 
-async def _open_tunnel(stream: AsyncNetworkStream, proxy: httpcore2.Proxy, host: str, port: int) -> None:
-    """After this, `stream` leads to the host."""
-    if not is_socks(proxy):
-        target = host_and_port(host, port)
-        exchange = h11.Connection(h11.CLIENT)
-        await stream.write(
-            exchange.send(
-                h11.Request(method="CONNECT", target=target, headers=[(b"Host", target.encode()), *proxy.headers])
-            )
-        )
-        while (answer := exchange.next_event()) is h11.NEED_DATA:
-            exchange.receive_data(await stream.read(4096))
-        if not isinstance(answer, h11.Response) or not 200 <= answer.status_code < 300:
-            raise httpcore2.ProxyError(f"HTTP {getattr(answer, 'status_code', 'error')}")
-        return
+async def _open_http_tunnel(stream: AsyncNetworkStream, proxy: httpcore2.Proxy, host: str, port: int) -> None:
+    target = host_and_port(host, port)
+    exchange = h11.Connection(h11.CLIENT)
+    request = h11.Request(method="CONNECT", target=target, headers=[(b"Host", target.encode()), *proxy.headers])
+    await stream.write(exchange.send(request))
+    while (answer := exchange.next_event()) is h11.NEED_DATA:
+        exchange.receive_data(await stream.read(4096))
+    if not isinstance(answer, h11.Response) or not 200 <= answer.status_code < 300:
+        raise httpcore2.ProxyError(f"HTTP {getattr(answer, 'status_code', 'error')}")
+
+
+async def _open_socks_tunnel(stream: AsyncNetworkStream, proxy: httpcore2.Proxy, host: str, port: int) -> None:
     connection = socks5.SOCKS5Connection()
 
     async def ask(request: Any) -> object:
@@ -59,10 +57,11 @@ async def _open_tunnel(stream: AsyncNetworkStream, proxy: httpcore2.Proxy, host:
         return connection.receive_data(await stream.read(4096))
 
     method = socks5.SOCKS5AuthMethod.USERNAME_PASSWORD if proxy.auth else socks5.SOCKS5AuthMethod.NO_AUTH_REQUIRED
-    is_in = await ask(socks5.SOCKS5AuthMethodsRequest([method])) == socks5.SOCKS5AuthReply(method)
-    if is_in and proxy.auth:
-        is_in = await ask(socks5.SOCKS5UsernamePasswordRequest(*proxy.auth)) == socks5.SOCKS5UsernamePasswordReply(True)
-    if not is_in:
+    is_accepted = await ask(socks5.SOCKS5AuthMethodsRequest([method])) == socks5.SOCKS5AuthReply(method)
+    if is_accepted and proxy.auth:
+        login = socks5.SOCKS5UsernamePasswordRequest(*proxy.auth)
+        is_accepted = await ask(login) == socks5.SOCKS5UsernamePasswordReply(True)
+    if not is_accepted:
         raise httpcore2.ProxyError("it refused the login")
     reply = await ask(socks5.SOCKS5CommandRequest.from_address(socks5.SOCKS5Command.CONNECT, (host, port)))
     if getattr(reply, "reply_code", None) != socks5.SOCKS5ReplyCode.SUCCEEDED:

@@ -34,7 +34,8 @@ class Negotiator:
             return await ask(_HTML), False
         try:
             answer = await ask(_MARKDOWN)
-            if isinstance(answer, NotModified) or _SITE_INDEX.search(asked.path) or not _is_site_index(answer, trail):
+            wanted_index = _SITE_INDEX.search(asked.path)
+            if isinstance(answer, NotModified) or wanted_index or not _is_site_index(answer, trail):
                 return answer, True
             has_failed = False
         except StatusError as error:
@@ -50,7 +51,7 @@ class Negotiator:
 
 
 def _is_site_index(answer: Download, trail: Trail) -> bool:
-    """Whether the site sent its llms.txt. A page that only looks like one costs a second request, and no more."""
+    """Whether the site sent its llms.txt in place of the page. A wrong guess only costs a second request."""
     if _SITE_INDEX.search(trail.url.path) or _SITE_INDEX.search(answer.headers.get("content-location", "")):
         return True
     if answer.source.kind not in ("negotiated", "text") or not answer.source.body.lstrip().startswith(b"# "):

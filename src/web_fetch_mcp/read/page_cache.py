@@ -10,7 +10,7 @@ from ..runtime.lru import LruCache
 from ..web.variants import Variant
 
 _ANY_OFFSET = 0
-_HELD_BYTES = 4 * 2**20
+_MAX_BYTES_IN_MEMORY = 4 * 2**20
 _MAX_FILE_SHARE = 8  # a PDF's own bytes may take up to this part of the cache
 # A newer copy in one of these forms may show a change. This goes one way only, or two forms would expire each other.
 _OUTDATED_BY = {Variant.MARKDOWN: (Variant.SOURCE, Variant.RENDERED), Variant.SOURCE: (Variant.RENDERED,)}
@@ -20,19 +20,19 @@ class PageCache:
     def __init__(self, cache: Cache | None, max_bytes: int) -> None:
         self._cache = cache
         self._max_file_size = max_bytes // _MAX_FILE_SHARE
-        self._held: LruCache[str, Page] = LruCache(_HELD_BYTES)
+        self._in_memory: LruCache[str, Page] = LruCache(_MAX_BYTES_IN_MEMORY)
 
     async def get(self, address: str, variant: Variant) -> Page | None:
         """The stored page, of any age."""
         key = _key(address, variant)
         if not self._cache or (stamp := await self._cache.stamp(key)) is None:
             return None
-        # The stamp shows whether another process has replaced the page since it was held.
-        if (page := self._held.get(key)) and page.fetched == stamp:
+        # The stamp shows whether another process has replaced the page since it was put in memory.
+        if (page := self._in_memory.get(key)) and page.fetched == stamp:
             return page
         value = await self._cache.value(key)
         if page := Page.from_bytes(value) if isinstance(value, bytes) else None:
-            self._held.put(key, page, page.weight)
+            self._in_memory.put(key, page, page.weight)
         return page
 
     async def is_latest(self, page: Page) -> bool:
@@ -52,7 +52,7 @@ class PageCache:
         for address in page.addresses:
             if cache and page.may_be_cached(in_shared_cache=cache.is_shared):
                 copy = page if address == page.addresses[0] else replace(page, addresses=(address,), hops=(address,))
-                self._held.put(key := _key(address, page.variant), copy, copy.weight)
+                self._in_memory.put(key := _key(address, page.variant), copy, copy.weight)
                 if copy.kind in ("pdf", "office") and len(copy.source.body) > self._max_file_size:
                     copy = replace(copy, source=replace(copy.source, body=b""))
                 await cache.put(key, Entry(page.fetched, copy.to_bytes, page.hops))
@@ -62,12 +62,12 @@ class PageCache:
 
     async def delete(self, address: str, *variants: Variant) -> None:
         for variant in variants:
-            self._held.discard(key := _key(address, variant))
+            self._in_memory.discard(key := _key(address, variant))
             if self._cache:
                 await self._cache.delete(key)
 
     async def note_origin(self, page: Page, following: int) -> None:
-        """For the next command, or another replica, which must read a reply's offsets in the same text."""
+        """Records which text a reply's offsets count in, for the next command or another replica."""
         if self._cache and page.may_be_cached(in_shared_cache=self._cache.is_shared):
             entry = Entry(time.time(), f"{page.variant.name} {page.text_version}".encode, page.hops)
             for address in page.addresses:

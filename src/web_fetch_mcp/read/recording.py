@@ -57,9 +57,8 @@ def _why_unstorable(trail: Trail, download: Download, document: Document) -> str
     secrets = {
         form for url in trail.visited[1:] for secret in secrets_in(url.href) for form in (secret, unquote(secret))
     }
-    for secret in secrets:
-        if len(secret) >= _MIN_REPEATED_SECRET and secret.encode() in source.body:
-            return "It repeats a secret of the URL that it redirects to"
+    if any(len(secret) >= _MIN_REPEATED_SECRET and secret.encode() in source.body for secret in secrets):
+        return "It repeats a secret of the URL that it redirects to"
     if secrets_in(document.next_page):
         return "The URL of its next page holds a secret"
     if download.freshness.no_store:

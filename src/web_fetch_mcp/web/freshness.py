@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 
@@ -18,14 +18,21 @@ class Freshness:
 
     def limited_by(self, other: "Freshness") -> "Freshness":
         """A page may be reused only as long as what it depends on, such as the redirect that led to it."""
-        lifetimes = [seconds for seconds in (self.lifetime, other.lifetime) if seconds is not None]
-        if self.lifetime is None and other.lifetime:
-            lifetimes = []  # the other's long life says nothing of the page
+        if other.no_store or other.lifetime == 0:
+            lifetime: float | None = 0
+        elif self.lifetime is None:
+            lifetime = None  # the other's long life says nothing of the page
+        else:
+            lifetime = self.strictest(other).lifetime
+        return replace(self, lifetime=lifetime, is_private=self.is_private or other.is_private)
+
+    def strictest(self, other: "Freshness") -> "Freshness":
+        """For a page that is built from both responses."""
         return Freshness(
-            0 if other.no_store else min(lifetimes, default=None),
-            self.must_revalidate,
+            min((seconds for seconds in (self.lifetime, other.lifetime) if seconds is not None), default=None),
+            self.must_revalidate or other.must_revalidate,
             self.is_private or other.is_private,
-            self.no_store,
+            self.no_store or other.no_store,
         )
 
 

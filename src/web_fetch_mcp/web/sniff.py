@@ -68,12 +68,13 @@ def kind_of(url: str, content_type: str, body: bytes) -> Kind:
     if label == "application/pdf" and b"%PDF-" in head:
         return "pdf"
     if head.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) or "utf-16" in content_type.lower():
-        from w3lib.encoding import html_to_unicode
+        from w3lib.encoding import html_to_unicode  # slow to load, and rarely needed here
 
         # The patterns below are for bytes in which ASCII stands for itself.
         head = html_to_unicode(content_type, head)[1].encode()
     head = head.removeprefix(BOM_UTF8)
-    if len(head) - len(head.translate(None, _CONTROLS)) > max(2, len(head) // 32):
+    control_count = len(head) - len(head.translate(None, _CONTROLS))
+    if control_count > max(2, len(head) // 32):
         return "binary"
     if _FEED.match(head):
         return "feed"
@@ -98,4 +99,6 @@ def _kind_of_text(path: str, label: str, head: bytes) -> Kind:
     named += [kind for kind, extensions in _EXTENSIONS.items() if path.endswith(extensions)]
     if _JSON.match(head) and "csv" not in named:  # YAML may be written as JSON
         return "json"
-    return named[0] if named else "yaml" if _API_IN_YAML.match(head) else "text"
+    if named:
+        return named[0]
+    return "yaml" if _API_IN_YAML.match(head) else "text"

@@ -128,6 +128,6 @@ def _site(host: str) -> str:
 
 @cache
 def _public_suffixes() -> "PublicSuffixList":
-    from publicsuffixlist import PublicSuffixList
+    from publicsuffixlist import PublicSuffixList  # slow to load, and needed only when two hosts differ
 
     return PublicSuffixList()

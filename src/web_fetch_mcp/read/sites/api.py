@@ -93,7 +93,7 @@ class Api:
         size = len(reply.source.body)
         if self._replies and reply.validators and not reply.freshness.no_store and size <= _MAX_KEPT_REPLY:
             self._replies.put((url, accept), reply, size + 2000)
-        self.freshness = _strictest(self.freshness, reply.freshness)
+        self.freshness = self.freshness.strictest(reply.freshness)
         return reply
 
     def close(self) -> None:
@@ -159,12 +159,3 @@ class _ApiTrail(Trail):
         if not self.peers and not self._limit.expired():
             self._pauses.add(self.url.origin, DEFAULT_PAUSE_SECONDS, f"{self.url.host} did not answer in time")
             self._limit.reschedule(0)
-
-
-def _strictest(one: Freshness, other: Freshness) -> Freshness:
-    return Freshness(
-        min((rules.lifetime for rules in (one, other) if rules.lifetime is not None), default=None),
-        one.must_revalidate or other.must_revalidate,
-        one.is_private or other.is_private,
-        one.no_store or other.no_store,
-    )

@@ -31,7 +31,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, slots=True)
 class Visit:
-    """One read, and what the fetcher lends for it."""
+    """One read, with the functions of the fetcher that it may need."""
 
     request: Request
     trail: Trail
@@ -88,10 +88,10 @@ class SiteReaders:
         hops, source = list(trail.visited), first.source if isinstance(first, Page) else trail.source
         site = None if isinstance(first, Refused) else self._site(trail.url, source)
         # The earliest hop on the site is the one that was meant: a later one may be its login page.
-        plans = ((url, site.plan(url)) for url in hops if site)
-        url, plan = next((found for found in plans if found[1]), (trail.url, None))
+        planned = ((hop, found) for hop in hops if site and (found := site.plan(hop)))
+        url, plan = next(planned, (trail.url, None))
         if not plan and not isinstance(first, Page):
-            from .doi import plan_after_refusal
+            from .doi import plan_after_refusal  # like any reader, it is loaded when it is needed
 
             url, plan = hops[0], plan_after_refusal(visit.request, trail, first)
         if not plan:
@@ -106,7 +106,7 @@ class SiteReaders:
         return await self._fall_back(plan, replace(visit, read_page=first_again), outcome)
 
     async def _try(self, plan: Plan, visit: Visit) -> Page | WebFetchError | None:
-        """The page, or why the API did not give it. It raises what reading the page itself would not mend."""
+        """The page, or why the API did not give it. It raises only errors that the page itself would give too."""
         trail = visit.trail
         api = Api(trail, self._pool, self._pauses, self._replies, fresh=visit.request.fresh)
         trail.stage = "asking its API"
@@ -144,7 +144,8 @@ class SiteReaders:
         except WebFetchError as error:
             error.cause = f"{error.cause}. The API failed too: {failure.cause}. {advice}".strip().removesuffix(".")
             has_copy = visit.stored and visit.stored.variant is Variant.SITE_READER
-            if has_copy and isinstance(error, Wall | HttpError) and _is_outage(failure) and not _is_gone(error):
+            is_refusal = isinstance(error, Wall) or (isinstance(error, HttpError) and error.status not in (404, 410))
+            if has_copy and is_refusal and _is_outage(failure):
                 raise Unreachable(error.cause, Remedy.RETRY_LATER) from None  # so the stale copy may stand in
             raise
         if plan.is_guess and is_missing(failure):
@@ -173,7 +174,3 @@ def _token_advice(plan: Plan, trail: Trail, failure: WebFetchError) -> str:
 
 def _is_outage(failure: WebFetchError) -> bool:
     return isinstance(failure, Unreachable) or (isinstance(failure, HttpError) and failure.status >= 500)
-
-
-def _is_gone(error: WebFetchError) -> bool:
-    return isinstance(error, HttpError) and error.status in (404, 410)

@@ -41,10 +41,10 @@ def plan(url: Url, root: str) -> Plan | None:
             video = name
         case _:
             return None
+    if not _ID.fullmatch(video):
+        return None
     watch = f"https://www.youtube.com/watch?v={video}"
-    return (
-        Plan(lambda api: _read(api, watch), "the description, and has no transcript") if _ID.fullmatch(video) else None
-    )
+    return Plan(lambda api: _read(api, watch), "the description, and has no transcript")
 
 
 async def _read(api: "Api", url: str) -> Document:

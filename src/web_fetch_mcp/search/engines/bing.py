@@ -49,15 +49,15 @@ class Bing(Engine):
 def is_decoy(hits: list[Hit], text: str) -> bool:
     """A client that Bing distrusts gets a well-formed page for another query, or for the first word alone."""
     words = _OPERATOR.sub(" ", text).split()
-    wanted = _telling_terms(" ".join(words))
-    terms_by_word = [shared for word in words if (shared := _telling_terms(word) & wanted)]
+    wanted = _significant_terms(" ".join(words))
+    terms_by_word = [shared for word in words if (shared := _significant_terms(word) & wanted)]
     if len(terms_by_word) >= 3:
         wanted = set().union(*terms_by_word[1:])
     found = terms(" ".join(f"{hit.title} {hit.snippet} {unquote(hit.url)}" for hit in hits)).split()
     return bool(wanted) and wanted.isdisjoint(found)
 
 
-def _telling_terms(text: str) -> set[str]:
+def _significant_terms(text: str) -> set[str]:
     """Any Chinese page shares a single character with any query, so those count only if there is nothing else."""
     every = set(query_terms(text))
     return {term for term in every if len(term) > 1} or every

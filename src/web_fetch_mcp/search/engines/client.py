@@ -27,13 +27,13 @@ _FIRST_BLOCK_REST_SECONDS = 600  # doubled each time that the block is still the
 _MAX_BLOCK_REST_SECONDS = 3600
 _MAX_REDIRECTS = 5
 _MAX_PAGE_SIZE = 4 * 2**20
-_FULL_PAGE = 7  # hits; with fewer, the engine has no more
+_MIN_HITS_OF_FULL_PAGE = 7  # with fewer, the engine has no more
 _BLOCK_STATUSES = {202: "bot check", 403: "access denied", 418: "bot check", 429: "too many requests", 999: "denied"}
 
 
 class EngineClient:
     def __init__(self, engine: Engine, proxies: Proxies, ca_file: Path | None, connect_seconds: float | None) -> None:
-        """`connect_seconds` holds until it is first missed, so that a slow network still gets results later."""
+        """`connect_seconds` is dropped after the first failure to connect, so that a slow network still works."""
         self.name, self.max_count = engine.name, engine.max_count
         self.failure: EngineFailed | None = None  # of the last request, if the engine was blocked or not reached
         self.failed_at = 0.0
@@ -57,7 +57,7 @@ class EngineClient:
             raise
         if not self._is_resting():  # a request that overlapped with this one may have been refused
             self.failure, self._block_rest = None, _FIRST_BLOCK_REST_SECONDS
-        is_full = len(hits) >= _FULL_PAGE
+        is_full = len(hits) >= _MIN_HITS_OF_FULL_PAGE
         return Findings(hits, has_next_page=is_full and page < self._engine.max_pages, is_cut=is_full)
 
     async def close(self) -> None:

@@ -89,8 +89,8 @@ class EngineGroup:
                 self._late.discard(name)
             else:
                 self._late.add(name)
-                request.add_done_callback(partial(self._forgive_if_in_time, name, deadline))
+                request.add_done_callback(partial(self._clear_late_if_in_time, name, deadline))
 
-    def _forgive_if_in_time(self, name: str, deadline: float, _: object) -> None:
+    def _clear_late_if_in_time(self, name: str, deadline: float, _: object) -> None:
         if time.monotonic() < deadline:
             self._late.discard(name)

@@ -67,8 +67,9 @@ async def _raw_file(api: "Api", repository: Repository, ref_and_path: str) -> So
 
 
 async def _locate(api: "Api", repository: Repository, parts: list[str]) -> tuple[str, str, list[Entry] | Source]:
-    longest = 1 if _WHOLE_REF.fullmatch(parts[0]) else min(len(parts), _MAX_REF_PARTS)
-    for length in range(1, longest + 1):
+    """The ref, the path, and what is there. Tries the shortest ref first."""
+    max_length = 1 if _WHOLE_REF.fullmatch(parts[0]) else min(len(parts), _MAX_REF_PARTS)
+    for length in range(1, max_length + 1):
         ref, path = "/".join(parts[:length]), "/".join(parts[length:])
         try:
             return ref, path, await repository.contents(api, ref, path)
@@ -80,8 +81,8 @@ async def _locate(api: "Api", repository: Repository, parts: list[str]) -> tuple
             continue
         if path and (nearby := await _nearest_folder(api, repository, ref, path)):
             raise _no_such_path(address(repository.folders_url, ref), path, *nearby)
-        if length == 1 < longest:
-            await repository.about(api)  # its 404 spares the calls for longer refs
+        if length == 1 and max_length > 1:
+            await repository.about(api)  # if the repository is missing, this raises before longer refs are tried
     raise HttpError("The API has no such repository, branch or tag.", status=404)
 
 

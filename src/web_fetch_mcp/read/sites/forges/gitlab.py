@@ -76,14 +76,12 @@ class _Repository(Repository):
 
 
 def plan(url: Url, root: str) -> Plan | None:
-    parts = segments(url, root)
-    end = next((index for index, part in enumerate(parts) if index > 1 and part in ("-", *_OLD_VIEWS)), len(parts))
-    end = parts.index("-") if "-" in parts else end
-    if end < 2 or parts[0] in _NOT_GROUPS:
+    project, view_parts = _split_project(segments(url, root))
+    if len(project) < 2 or project[0] in _NOT_GROUPS:
         return None
-    repository = _repository(root, "/".join(parts[:end]).removesuffix(".git"))
+    repository = _repository(root, "/".join(project).removesuffix(".git"))
     by = partial(Plan, token_advice=f"A token for {url.authority} in SITE_HEADERS opens private projects and comments.")
-    match parts[end + 1 :] if "-" in parts else parts[end:]:
+    match view_parts:
         case []:
             return by(lambda api: read_front_page(api, repository), FRONT_PAGE_LACKS, is_guess=True)
         case ["blob" | "tree" as view, *path] if path:
@@ -97,6 +95,14 @@ def plan(url: Url, root: str) -> Plan | None:
         case ["commit", sha] if sha.isalnum():
             return by(lambda api: _read_commit(api, repository, sha), DIFF_PAGE_LACKS)
     return None
+
+
+def _split_project(parts: list[str]) -> tuple[list[str], list[str]]:
+    """The project's path, which may have any number of groups, and what follows it."""
+    if "-" in parts:
+        return parts[: parts.index("-")], parts[parts.index("-") + 1 :]
+    end = next((index for index, part in enumerate(parts) if index > 1 and part in _OLD_VIEWS), len(parts))
+    return parts[:end], parts[end:]
 
 
 def _repository(root: str, name: str) -> Repository:
