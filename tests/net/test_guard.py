@@ -221,8 +221,8 @@ def test_a_stored_page_is_admitted_by_the_readers_own_policy():
     assert not guard_with(ALLOWED_PRIVATE_HOSTS="wiki.corp", BLOCKED_DOMAINS="example.org").policy.admits(peers)
 
 
-def test_redirects_stay_within_a_registrable_domain():
-    check_redirect([parse_url("http://example.co.uk")], parse_url("https://www.example.co.uk"), False)
-    for source, target in [("a.co.uk", "b.co.uk"), ("a.github.io", "b.github.io")]:
-        with pytest.raises(Refused, match=f"url https://{target}/x#y$"):
-            check_redirect([parse_url(f"https://{source}")], parse_url(f"https://{target}/x#y"), False)
+@pytest.mark.parametrize(("source", "target"), [("a.co.uk", "b.co.uk"), ("a.github.io", "b.github.io")])
+def test_redirects_stay_within_a_registrable_domain(source, target):
+    check_redirect([parse_url(f"http://{source}")], parse_url(f"https://www.{source}"), False)
+    with pytest.raises(Refused, match=f"url https://{target}/x#y$"):
+        check_redirect([parse_url(f"https://{source}")], parse_url(f"https://{target}/x#y"), False)

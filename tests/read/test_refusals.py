@@ -102,14 +102,18 @@ def test_a_login_page_is_a_wall_unless_it_was_asked_for(server, site):
     assert PROSE in server.fetch(site.add("/help", article("Sign in with a key"))).body
 
 
-def test_advice_for_known_sites_and_for_pages_that_are_gone(start, keep, site):
-    hosts = ("www.reddit.com", "en.wikipedia.org", "www.zhihu.com", "docs.test")
-    server = start(ALL_PROXY=keep(Proxy(dict.fromkeys(hosts, site))).address)
-    site.add("/closed", "<p>No.</p>", status=403)
-    reddit, wikipedia, zhihu = (server.fetch(f"http://{host}/closed").error for host in hosts[:3])
-    assert ("no open route" in reddit, "USER_AGENT" in wikipedia) == (True, True)
-    assert "useBrowser" not in reddit + wikipedia + zhihu
+@pytest.mark.parametrize(
+    ("host", "advice"),
+    [("www.reddit.com", "no open route"), ("en.wikipedia.org", "USER_AGENT"), ("www.zhihu.com", "checks browsers")],
+)
+def test_advice_for_known_sites(start, keep, site, host, advice):
+    site.add("/", "<p>No.</p>", status=403)
+    error = start(ALL_PROXY=keep(Proxy({host: site})).address).fetch(f"http://{host}/").error
+    assert (advice in error, "useBrowser" in error) == (True, False)
 
+
+def test_advice_for_a_page_that_is_gone(start, keep, site):
+    server = start(ALL_PROXY=keep(Proxy({"docs.test": site})).address)
     site.add("/page", article("Impellers"))
     server.fetch(url := "http://docs.test/page")
     local = site.add("/page", "", status=410)

@@ -8,7 +8,7 @@ import pytest
 from tests.support.client import eventually, over_stdio, run_command
 from tests.support.programs import need_path
 from tests.support.site import PROSE, article
-from web_fetch_mcp.crawl import frontier
+from web_fetch_mcp.crawl import crawler, frontier
 from web_fetch_mcp.tools import call_tool
 from web_fetch_mcp.tools.base import Call
 
@@ -181,11 +181,18 @@ async def test_links_that_do_not_fit_are_reported(services, site, monkeypatch):
     assert ("past the first 3 were left out" in reply.text, "Nothing remains" in reply.text) == (True, False)
 
 
+@pytest.mark.anyio
+async def test_sitemaps_that_never_end_are_reported(services, site, monkeypatch):
+    monkeypatch.setattr(crawler, "_MAX_SITEMAPS", 8)
+    site.fallback = lambda visit: visit.answer(sitemap("sitemapindex", f"{site.url}{visit.path}1"), "text/xml")
+    reply = await call_tool(Call(services), "web_crawl", {"url": site.add("/", page("Start"))})
+    assert "Only 8 sitemaps are read" in reply.text
+
+
 def test_neither_a_secret_nor_a_forgotten_page_stays_in_a_crawls_state(store, site):
-    site.fallback, url = (
-        any_page,
-        site.add("/", page("Start", "/zqxjkv/index.html", "/b") + "<a href=/c?token=hunter2>C</a>"),
-    )
+    site.fallback = any_page
+    secret_links = f"<a href=/c?token=hunter2>C</a><a href=/magic-link/{'hunter2' * 3}>D</a>"
+    url = site.add("/", page("Start", "/zqxjkv/index.html", "/b") + secret_links)
     assert "2 remain" in run_command(store, "crawl", url, "--max-pages", "2").stdout
     with closing(sqlite3.connect(store["STORE_DIR"] / "library.sqlite3")) as database:
         assert [

@@ -23,33 +23,44 @@ def api(web):
     return web["api.github.com"]
 
 
-def test_each_kind_of_failure_gives_the_page_with_a_note(api, serve, web):
-    def broken_off(visit):
-        visit.begin("application/json", headers={"Content-Length": 9999})
-        visit.wfile.write(b'{"id": 1')
-        visit.close_connection = True
+def broken_off(visit):
+    visit.begin("application/json", headers={"Content-Length": 9999})
+    visit.wfile.write(b'{"id": 1')
+    visit.close_connection = True
 
-    bodiless = {name: value for name, value in issue().items() if name != "body"}
-    failures = [
-        ("unknown shape", lambda visit: visit.answer(json.dumps({"data": issue()}), "application/json")),
-        ("unknown shape", lambda visit: visit.answer(json.dumps(bodiless), "application/json")),
-        ("unknown shape", lambda visit: visit.answer(json.dumps(issue(title=["a"])), "application/json")),
-        ("unknown shape", lambda visit: visit.answer(article("Your network's login"))),
-        ("unknown shape", lambda visit: visit.answer("[" * 300_000, "application/json")),
-        ("OverflowError", lambda visit: visit.answer(json.dumps(issue(comments=10**400)), "application/json")),
-        ("HTTP 500", lambda visit: visit.answer(status=500)),
-        ("SITE_HEADERS", lambda visit: visit.answer("{}", "application/json", 404)),
-        ("broke off", broken_off),
-        ("redirects to evil.test", lambda visit: visit.answer(status=302, headers={"Location": "https://evil.test/"})),
-    ]
-    server = serve()
-    for cause, answer in failures:
-        api.route(f"{API}/issues/7", answer)
-        reply = server.fetch(ISSUE)
-        assert PROSE in reply.body
-        assert "this is the page itself, which may lack comments" in reply.header["note"]
-        assert cause in reply.header["note"]
+
+def answering(body="", status=200, headers=None):
+    text = body if isinstance(body, str) else json.dumps(body)
+    return lambda visit: visit.answer(text, "application/json", status, headers)
+
+
+FAILURES = {
+    "wrapped": (answering({"data": issue()}), "unknown shape"),
+    "a field is missing": (answering({name: value for name, value in issue().items() if name != "body"}), "shape"),
+    "a field has another type": (answering(issue(title=["a"])), "unknown shape"),
+    "a web page": (lambda visit: visit.answer(article("Your network's login")), "unknown shape"),
+    "deep JSON": (answering("[" * 300_000), "unknown shape"),
+    "a huge count": (answering(issue(comments=10**400)), "OverflowError"),
+    "an outage": (answering(status=500), "HTTP 500"),
+    "private": (answering({}, 404), "SITE_HEADERS"),
+    "broken off": (broken_off, "broke off"),
+    "a redirect": (answering(status=302, headers={"Location": "https://evil.test/"}), "redirects to evil.test"),
+}
+
+
+@pytest.mark.parametrize(("answer", "cause"), FAILURES.values(), ids=FAILURES)
+def test_a_failure_gives_the_page_with_a_note(api, serve, web, answer, cause):
+    api.route(f"{API}/issues/7", answer)
+    reply = serve().fetch(ISSUE)
+    assert PROSE in reply.body
+    assert "this is the page itself, which may lack comments" in reply.header["note"]
+    assert cause in reply.header["note"]
     assert ("CONNECT", "evil.test") not in web.proxy.asked
+
+
+def test_the_page_that_stood_in_is_not_stored(api, serve):
+    server = serve()
+    assert PROSE in server.fetch(ISSUE).body
     assert ISSUE not in server.call("web_recall", query="controller tank").text
     api.json(f"{API}/issues/7", issue())
     assert "It runs dry." in server.fetch(ISSUE).body

@@ -27,9 +27,13 @@ def test_no_hits_is_no_results_only_if_the_page_says_so(name):
     assert urls(name, NO_RESULTS[name]) == []
     with pytest.raises(Blocked, match="bot check"):
         urls(name, WALLS[name])
-    for page in ("", "[]", '{"feed": {"entry": [{}]}}', "<main><a href='/1'>How a CAPTCHA works</a></main>"):
-        with pytest.raises(EngineFailed, match="no results that could be read"):
-            urls(name, page, Query("captcha"))
+
+
+@pytest.mark.parametrize("name", ENGINES)
+@pytest.mark.parametrize("page", ["", "[]", '{"feed": {"entry": [{}]}}', "<a href='/1'>How a CAPTCHA works</a>"])
+def test_any_other_page_without_hits_is_a_failure(name, page):
+    with pytest.raises(EngineFailed, match="no results that could be read"):
+        urls(name, page, Query("captcha"))
 
 
 def test_ads_are_dropped():
