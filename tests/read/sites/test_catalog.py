@@ -15,18 +15,18 @@ from web_fetch_mcp.read.sites.plan import BadPath, address
 from web_fetch_mcp.read.sites.quotas import Pauses
 from web_fetch_mcp.web.urls import parse_url
 
-# The start of a URL, and the starts of all that its reader may ask for.
-READERS = {
-    "github.com/a/b": ("api.github.com/repos/a/b", "raw.githubusercontent.com/a/b/", "github.com/a/b/"),
-    "gitlab.com/a/b/-": ("gitlab.com/api/v4/projects/a%2Fb", "gitlab.com/a/b/-/"),
-    "codeberg.org/a/b": ("codeberg.org/api/v1/repos/a/b",),
-    "gitee.com/a/b": ("gitee.com/api/v5/repos/a/b", "gitee.com/a/b/"),
-    "huggingface.co/a/b": ("huggingface.co/a/b/resolve/",),
-    "stackoverflow.com": ("api.stackexchange.com/2.3/",),
-    "x.com/a": ("publish.x.com/oembed?",),
-    "bsky.app/profile/a": ("public.api.bsky.app/xrpc/",),
-}
-VIEWS = ["blob", "tree/main", "src/branch", "issues", "pull", "pulls", "commit", "releases/tag", "q", "status", "post"]
+RAW = "raw.githubusercontent.com/a/b/"
+# The start of a URL, what may follow it, and the starts of all that its reader may ask for.
+READERS = [
+    ("github.com/a/b", "blob tree pull commit releases/tag", ("api.github.com/repos/a/b", RAW, "github.com/a/b/")),
+    ("gitlab.com/a/b/-", "blob tree/main issues commit", ("gitlab.com/api/v4/projects/a%2Fb", "gitlab.com/a/b/-/")),
+    ("codeberg.org/a/b", "src/branch pulls commit releases/tag", "codeberg.org/api/v1/repos/a/b"),
+    ("gitee.com/a/b", "blob tree/main pulls", ("gitee.com/api/v5/repos/a/b", "gitee.com/a/b/")),
+    ("huggingface.co/a/b", "blob blob/main", "huggingface.co/a/b/resolve/"),
+    ("stackoverflow.com", "q q/7 a/7", "api.stackexchange.com/2.3/"),
+    ("x.com/a", "status status/7", "publish.x.com/oembed?"),
+    ("bsky.app/profile/a", "post", "public.api.bsky.app/xrpc/"),
+]
 texts = st.one_of(st.sampled_from(["7", "main", "files", "..", "../..", "%2e%2e", "a?b#c", "\\..", "²"]), st.text())
 
 
@@ -45,15 +45,16 @@ class RecordingApi(Api):
         raise WebFetchError("No network.")
 
 
-@pytest.mark.parametrize("start", READERS)
-@given(view=st.sampled_from(VIEWS), parts=st.lists(texts, min_size=1, max_size=3))
-def test_a_reader_asks_only_about_what_the_url_names(start, view, parts):
+@pytest.mark.parametrize(("start", "views", "allowed"), READERS, ids=[reader[0] for reader in READERS])
+@given(data=st.data(), parts=st.lists(texts, min_size=1, max_size=3))
+def test_a_reader_asks_only_about_what_the_url_names(start, views, allowed, data, parts):
+    view = data.draw(st.sampled_from(views.split()))
     url, api = parse_url(f"https://{start}/{view}/{'/'.join(quote(part, safe='') for part in parts)}"), RecordingApi()
     plan = site_by_host(url).plan(url)
     if plan and url.href.startswith(f"https://{start}/{view}/"):  # a plain `..` has made it another URL
         with suppress(WebFetchError):
             asyncio.run(plan.read(api))
-    assert all(asked.startswith(READERS[start]) for asked in api.asked)
+    assert all(asked.startswith(allowed) for asked in api.asked)
 
 
 @given(st.lists(texts.filter(bool), min_size=1, max_size=3), texts.filter(bool))
