@@ -15,7 +15,7 @@ _COMMAND_WITH_WORD_OPTIONS = re.compile(
     re.I,
 )
 _WORD_OPTION = re.compile(r"-[a-z][\w.+-]*", re.I | re.A)
-_PHRASE_OR_DASHED_WORD = re.compile(r'"[^"]*"|(?<!\S)-[^\s"]+(?!\S)')
+_PHRASE_OR_DASHED_WORD = re.compile(r'"[^"]*"|(?<!\S)-[^\s"]+')
 
 
 def quote_options(text: str) -> str:

@@ -106,7 +106,7 @@ class SiteReaders:
         return await self._fall_back(plan, replace(visit, read_page=first_again), outcome)
 
     async def _try(self, plan: Plan, visit: Visit) -> Page | WebFetchError | None:
-        """The page, or why the API did not give it. It raises only errors that the page itself would give too."""
+        """The page, or why the API did not give it. A wrong path or an unreadable file raises instead."""
         trail = visit.trail
         api = Api(trail, self._pool, self._pauses, self._replies, fresh=visit.request.fresh)
         trail.stage = "asking its API"
