@@ -86,9 +86,9 @@ class Page:
     def may_be_cached(self, *, in_shared_cache: bool) -> bool:
         return not self.unstorable_because and not (self.freshness.is_private and in_shared_cache)
 
-    def lifetime(self, longest: float) -> float:
+    def lifetime(self, max_seconds: float) -> float:
         stated = self.freshness.lifetime
-        return 0 if self.is_from_dev_server else longest if stated is None else min(stated, longest)
+        return 0 if self.is_from_dev_server else max_seconds if stated is None else min(stated, max_seconds)
 
     def with_note(self, note: str) -> "Page":
         return replace(self, notes=(*self.notes, note))

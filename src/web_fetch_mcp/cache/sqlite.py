@@ -6,7 +6,7 @@ import sqlite3
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -192,6 +192,15 @@ class SqliteCache:
                 return 0
         except OSError as error:
             raise StoreError(f"The cache at {self._path} could not be erased: {error}.", "Delete that file.") from None
+
+
+def stored_bytes(path: Path) -> int:
+    """Also checks that the file can be written."""
+    try:
+        with closing(connect(path, MIGRATIONS)) as database, transaction(database):
+            return int(database.execute("SELECT size FROM total").fetchone()[0])
+    except (sqlite3.Error, OSError) as error:
+        raise StoreError(f"{path}: {error}.", "Delete that file, or set STORE_DIR to a writable folder.") from None
 
 
 def _value_of(entry: Entry | None) -> bytes | None:

@@ -2,19 +2,17 @@
 
 import asyncio
 import platform
-import sqlite3
 import sys
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import closing
 from urllib.parse import urlsplit
 
 from pydantic import SecretStr
 
 from .. import __version__
-from ..cache.migrations import MIGRATIONS
+from ..cache.sqlite import stored_bytes
 from ..convert.formats import convert
 from ..document import Source
-from ..errors import BadInput, SearchFailed, StoreError, Unreachable, WebFetchError
+from ..errors import BadInput, SearchFailed, Unreachable, WebFetchError
 from ..library.file import verify
 from ..llm.client import LlmClient
 from ..net.addresses import FAKE_IP_RANGE
@@ -22,7 +20,6 @@ from ..net.certificates import trusted_certificates
 from ..net.failures import NETWORK_ERRORS
 from ..net.tunnel import connect_to_proxy
 from ..read.scans import has_ocr, ocr_advice
-from ..runtime.sqlite import connect, transaction
 from ..search.provider import Findings, Query, SearchProvider
 from ..search.providers.embedded import Embedded
 from ..search.searcher import LAST_PROVIDER_SECONDS, build_searcher, page_by
@@ -211,11 +208,7 @@ async def _cache(services: Services) -> str:
     if not services.settings.cache_enabled:
         raise Off("CACHE_ENABLED is false")
     path = services.settings.cache_file
-    try:
-        with closing(connect(path, MIGRATIONS)) as database, transaction(database):
-            return f"{byte_count(database.execute('SELECT size FROM total').fetchone()[0])} in {path}"
-    except (sqlite3.Error, OSError) as error:
-        raise StoreError(f"{path}: {error}.", "Delete that file, or set STORE_DIR to a writable folder.") from None
+    return f"{byte_count(stored_bytes(path))} in {path}"
 
 
 async def _library(services: Services) -> str:

@@ -8,7 +8,6 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
-from ipaddress import ip_address
 from urllib.parse import unquote
 
 import httpcore2
@@ -20,7 +19,6 @@ from ..runtime.lru import LruCache
 from ..settings import Settings
 from ..web.hosts import bare_host
 from ..web.urls import Url, parse_url
-from .addresses import why_not_public
 from .certificates import trusted_certificates, with_intermediates
 from .connections import KEEP_ALIVE_SECONDS, ConnectionPools
 from .failures import NETWORK_ERRORS, translate_error
@@ -63,8 +61,7 @@ class Transport:
         proxy = await self._guard.proxy_for(url.scheme, url.host, url.port)
         async with self._exchange(url, proxy, headers, None, guarded=True) as response:
             address = "" if proxy else response.extensions["network_stream"].get_extra_info("checked_address")
-            is_private = address and why_not_public(ip_address(address))
-            yield Exchange(response, Peer(url.host, url.port, address if is_private else ""))
+            yield Exchange(response, Peer.at(url.host, url.port, address))
 
     async def connect(self, scheme: str, host: str, port: int, proxy: str | None) -> httpcore2.AsyncNetworkStream:
         """A guarded raw connection. `proxy` is what the guard's `proxy_for` gave."""

@@ -59,8 +59,8 @@ class Reader:
         if page and self._satisfies(page, request):
             return page
         await self.completions.wait(request.address(Variant.SOURCE))
-        stored = await self._stored(request)
-        if stored and not request.fresh and await self._is_fresh(stored):
+        stored, is_fresh = await self._stored(request)
+        if stored and is_fresh and not request.fresh:
             page = stored
             if request.obey_robots:
                 permit = self._robots.permit(url)
@@ -95,7 +95,8 @@ class Reader:
         variant, version = await self._pages.origin_of(request.url.href, offset)
         if variant in request.variants:
             request = replace(request, variant=variant)
-        known = await self._stored(request) or self._first_to_satisfy(self._offsets.current_pages(request), request)
+        stored, _ = await self._stored(request)
+        known = stored or self._first_to_satisfy(self._offsets.current_pages(request), request)
         version = version if request.variant is not None else known.text_version if known else ""
         is_recent = known and known.age < max(_READING_ON_SECONDS, self._settings.cache_ttl)
         page = known if known and is_recent and not request.fresh else await self.read(request)
@@ -127,18 +128,18 @@ class Reader:
             return page.with_note(f"The page has changed: that passage is now at offset {moved}."), moved
         return page.with_note("The page has changed, and no longer has that passage. This is its beginning."), 0
 
-    async def _stored(self, request: Request) -> Page | None:
-        """The best copy that is fresh, or else an expired one, a download before a render."""
+    async def _stored(self, request: Request) -> tuple[Page | None, bool]:
+        """The best copy that is fresh, or else an expired one (a download before a render), and whether it is fresh."""
         if request.clicks or has_site_headers(self._network, request.url):
-            return None  # any copy shows the page unclicked, or as a stranger sees it
+            return None, False  # any copy shows the page unclicked, or as a stranger sees it
         expired = None
         for variant in request.variants:
             page = await self._pages.get(request.address(variant), variant)
             if page and self._satisfies(page, request):
                 if await self._is_fresh(page):
-                    return page
+                    return page, True
                 expired = page if not expired or expired.variant is Variant.RENDERED else expired
-        return expired
+        return expired, False
 
     async def _is_fresh(self, page: Page) -> bool:
         return 0 <= page.age < page.lifetime(self._settings.cache_ttl) and await self._pages.is_latest(page)

@@ -89,7 +89,8 @@ def link(label: str, url: str) -> str:
 
 
 def fenced(code: str, language: str = "") -> str:
-    """With a fence that is longer than any run of backticks in the code."""
+    """With a fence that is longer than any run of backticks in the code. The language may be a page's text."""
+    language, code = re.sub(r"[^\w+#.-]", "", language), code.removesuffix("\n")
     fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", code))])
     return f"{fence}{language}\n{code}\n{fence}"
 

@@ -9,7 +9,7 @@ from turbohtml import Element, Markdown, Text
 from ...document import Section
 from ...text.cjk import UNSPACED
 from ...text.invisible import strip_invisible
-from ...text.markdown import needs_no_sign, scripted
+from ...text.markdown import fenced, needs_no_sign, scripted
 from .css.cascade import Styles
 from .dom import BLOCK_TAGS, HEADINGS, Dom, collapse_spaces
 from .elements import inline, links, lists, marks, notes, tables
@@ -145,8 +145,7 @@ def _code_block(element: Element, _: str) -> str:
     code = element.text
     if not code.strip():
         return ""
-    fence = "`" * max(3, marks.longest_backticks(code) + 1)
-    block = f"{fence}{element.attr('lang', '')}\n{code}\n{fence}"
+    block = fenced(code, element.attr("lang") or "")
     return marks.CODE + block.replace("\n", f"{marks.CODE}\n{marks.CODE}") + marks.CODE
 
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from ...document import Document, Source
-from ...text.markdown import heading_sections
+from ...text.markdown import fenced, heading_sections
 from ...web.sniff import source_of
 from .plan import address
-from .writing import as_shown, fenced, paragraphs
+from .writing import as_shown, paragraphs
 
 if TYPE_CHECKING:
     from .api import Api

@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 from ...convert.formats import decode
 from ...document import Document, Source
-from ...text.markdown import leading_front_matter
+from ...text.markdown import fenced, leading_front_matter
 from ...web.urls import Url
 from .files import file_of, read_file
 from .plan import Plan, UnexpectedReply, address, segments
-from .writing import Part, as_shown, document_of, fenced, with_parts
+from .writing import Part, as_shown, document_of, with_parts
 
 if TYPE_CHECKING:
     from .api import Api

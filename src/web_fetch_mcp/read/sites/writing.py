@@ -1,6 +1,5 @@
 """Pieces of a Document that several readers write."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -50,11 +49,6 @@ def facts(*items: str | None) -> str:
 def listed(label: str, names: Iterable[str]) -> str:
     joined = ", ".join(names)
     return f"{label}: {joined}" if joined else ""
-
-
-def fenced(code: str, language: str = "") -> str:
-    fence = "`" * max((len(run) + 1 for run in re.findall("```+", code)), default=3)
-    return "\n".join([fence + re.sub(r"[^\w+#-]", "", language), code.removesuffix("\n"), fence])
 
 
 def as_shown(markdown: str | None, url: str) -> str:

@@ -9,9 +9,5 @@ SECTION = re.compile(r"\0([se])(\d+);")
 
 
 def code_span(code: str) -> str:
-    ticks = "`" * (longest_backticks(code) + 1)
+    ticks = "`" * (max(map(len, re.findall("`+", code)), default=0) + 1)
     return f"{ticks} {code} {ticks}" if code.startswith("`") or code.endswith("`") else f"{ticks}{code}{ticks}"
-
-
-def longest_backticks(code: str) -> int:
-    return max(map(len, re.findall("`+", code))) if "`" in code else 0

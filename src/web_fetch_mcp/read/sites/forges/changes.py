@@ -11,9 +11,10 @@ from ....convert.formats import decode
 from ....document import Document, Source
 from ....text.discussion import Post
 from ....text.invisible import strip_invisible
+from ....text.markdown import fenced
 from ....text.wording import byte_count, counted
 from ..plan import UnexpectedReply
-from ..writing import Part, document_of, facts, fenced, listed, paragraphs, with_parts
+from ..writing import Part, document_of, facts, listed, paragraphs, with_parts
 
 if TYPE_CHECKING:
     from ..api import Api

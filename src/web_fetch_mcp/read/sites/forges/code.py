@@ -12,11 +12,11 @@ from ....convert.formats import decode
 from ....document import Document, Source
 from ....errors import HttpError, Remedy, Unreadable, Wall, WebFetchError
 from ....net.statuses import StatusError
-from ....text.markdown import link, prose_spans
+from ....text.markdown import fenced, link, prose_spans
 from ....text.wording import byte_count, one_line
 from ..files import read_file
 from ..plan import NoSuchPath, UnexpectedReply, address, is_missing
-from ..writing import Part, as_shown, document_of, fenced, paragraphs, with_parts
+from ..writing import Part, as_shown, document_of, paragraphs, with_parts
 from .repository import Entry, Repository
 
 if TYPE_CHECKING:
@@ -171,7 +171,7 @@ def _write(
 def _readme_text(readme: Source, top_url: str) -> str:
     text = decode(readme)
     if readme.kind != "markdown":
-        return fenced(text, posixpath.splitext(readme.url)[1])
+        return fenced(text, posixpath.splitext(readme.url)[1].removeprefix("."))
     # In a repository, a link that starts with a slash starts at the repository's top.
     pieces, done = [], 0
     for start, end in prose_spans(text):

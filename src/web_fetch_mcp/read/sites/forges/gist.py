@@ -10,10 +10,11 @@ from urllib.parse import urlsplit
 from ....convert.formats import decode
 from ....document import Document
 from ....text.discussion import Post
+from ....text.markdown import fenced
 from ....web.urls import Url
 from ..paging import read_list
 from ..plan import Plan, address, segments
-from ..writing import as_shown, document_of, fenced
+from ..writing import as_shown, document_of
 from .github import API, TOKEN_ADVICE
 from .threads import Comment, User
 

@@ -7,9 +7,9 @@ from datetime import datetime
 
 from ....document import Document
 from ....text.discussion import Post
-from ....text.markdown import link
+from ....text.markdown import fenced, link
 from ....text.wording import counted, one_line
-from ..writing import as_shown, facts, fenced, listed, paragraphs
+from ..writing import as_shown, facts, listed, paragraphs
 from .references import Reference, thread_document
 
 THREAD_PAGE_LACKS = "comments, reviews and references"
