@@ -22,7 +22,7 @@ _PAGE_PARAMETER = re.compile(
     r"\w*page(?:d|no|num|number|index|_?id)?|pg|pn|start|offset|after|cursor|seite", re.IGNORECASE
 )
 _CURRENT = "[aria-current=page], .current, .active, .selected, .cur, .on, strong, b, em"
-PAGERS = "[class*=pagin i], [class*=pager i], .pages, .page-links, .pg, .page-numbers, nav[aria-label*=pag i]"
+_PAGERS = "[class*=pagin i], [class*=pager i], .pages, .page-links, .pg, .page-numbers, nav[aria-label*=pag i]"
 
 _COMMENT_WORDS = r"comments?|responses?|replies|kommentare?|antworten|commentaires?|comentarios?|commenti|reacties"
 _ANNOUNCED = re.compile(
@@ -71,7 +71,7 @@ def find_next_page(dom: Dom) -> str:
 
 def _after_current_number(dom: Dom) -> list[Element]:
     """In a pager that has only numbers."""
-    for pager in dom.select(PAGERS)[:5]:
+    for pager in dom.select(_PAGERS)[:5]:
         current = [text for part in pager.select(_CURRENT) if (text := part.text.strip()).isdecimal() and len(text) < 6]
         if current:
             return [link for link in pager.select("a[href]") if link.text.strip() == str(int(current[0]) + 1)]

@@ -13,7 +13,7 @@ from ...text.discussion import Discussion, write_discussion
 from ...web.refresh import refresh_target
 from ..addresses import lean_address
 from . import gaps, more
-from .content import clutter, lean
+from .content import lean
 from .content.model import ContentModel, shipped_model
 from .content.selection import keep_main_content, score_blocks
 from .css.cascade import Styles
@@ -115,7 +115,7 @@ def _with_text(page: Document, text: tuple[str, tuple[Section, ...]], remarks: l
 def fragment_markdown(html: str, url: str) -> str:
     """All of a snippet, such as the body of a feed's entry."""
     dom = Dom(html, url)
-    return _write_all(dom, normalise(dom, full=True))[0]
+    return _write_all(dom, normalise(dom))[0]
 
 
 def page_links(text: str, url: str) -> list[tuple[str, str]]:
@@ -147,8 +147,6 @@ def unseen_tags(opening_tags: list[str], sheets: str) -> set[str]:
 def normalise(dom: Dom, *, rendered: bool = False, full: bool = False) -> Styles:
     """Leaves the tree that the model chooses from. Maths and tabs come first, as they are partly hidden."""
     visibility.unfold(dom)
-    if not full:
-        clutter.hide_large_menus(dom)
     maths.write_maths_as_tex(dom)
     tabs.label_tabs(dom)
     styles = Styles(dom)

@@ -25,7 +25,7 @@ _TITLES = (
 )
 _COLLAPSED = "[aria-expanded=false]:not([aria-haspopup])"
 _POINTERS = ("aria-controls", "data-target", "data-bs-target", "popovertarget", "href")
-POINTING = "[aria-controls], [data-target], [data-bs-target], [popovertarget], a[data-toggle], a[data-bs-toggle]"
+_POINTING = "[aria-controls], [data-target], [data-bs-target], [popovertarget], a[data-toggle], a[data-bs-toggle]"
 _PROPERTIES = {"height": ("height", "max-height"), "position": ("position", "left"), "clip": ("clip", "clip-path")}
 _SHOWING_HINT = re.compile(r"display|visib|opacity|height|transform|clip|left|position")
 _HIDING_VALUES = ("none", "hidden", "collapse", "absolute")
@@ -54,7 +54,7 @@ class Panels:
 
     @cached_property
     def _controlled_ids(self) -> set[str]:
-        controls = self._dom.select(POINTING)
+        controls = self._dom.select(_POINTING)
         return {word.lstrip("#") for e in controls for name in _POINTERS for word in (e.attr(name) or "").split()}
 
     @cached_property

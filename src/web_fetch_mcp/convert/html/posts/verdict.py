@@ -40,10 +40,6 @@ _NO_OTHER_PAGE = re.compile(rf"#|msg=?\d|[?&]p=\d|/post-?\d|{PROFILE_ADDRESS.pat
 def is_worth_a_search(dom: Dom, scored: Scored, chance: float) -> bool:
     """The search takes about as long as all else."""
     names, texts = scored.features.name_words, scored.blocks.texts
-    if chance >= PLAUSIBLE:
-        return True
-    if _is_declared_as_an_article(dom):
-        return False
     is_tracker = "comment" in names and any(word in names for word in ("issue", "ticket", "bug"))
     if chance >= POSSIBLE or is_tracker:
         return True
@@ -52,11 +48,6 @@ def is_worth_a_search(dom: Dom, scored: Scored, chance: float) -> bool:
     # A small page has too few words to judge by. Posts would have dates, or be named as posts.
     dated = sum(has_date(text[:MAX_BYLINE_LENGTH]) for text in texts) + len(dom.select("time"))
     return dated > 1 or bool(_POST_NAME.search(" ".join(names)))
-
-
-def _is_declared_as_an_article(dom: Dom) -> bool:
-    has_type = any(_ARTICLE_TYPE.search(str(item.get("@type"))) for item in dom.json_ld)
-    return has_type or bool(dom.select(_BLOG_MARKUP))
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,7 +114,8 @@ class Evidence:
         return "\n".join(f"<{names_of(holder)}" for holder in holders if holder != self.layout.root)
 
     def _is_marked_as_an_article(self, is_named_otherwise: bool) -> bool:
-        if self.chance < LIKELY and _is_declared_as_an_article(self.dom):
+        is_declared = any(_ARTICLE_TYPE.search(str(item.get("@type"))) for item in self.dom.json_ld)
+        if self.chance < LIKELY and (is_declared or self.dom.select(_BLOG_MARKUP)):
             return True
         article = self.layout.holders[self.found[0].body.start].closest("article")
         has_headline = article is not None and article.select_one("h1")
