@@ -4,10 +4,14 @@ import json
 import lzma
 import os
 import random
+import time
 from collections import defaultdict
+from collections.abc import Iterator
 from statistics import median, quantiles
 
-from .bench import DOCS, Bench, come_to_rest, seconds
+from tests.support.site import PROSE, article
+
+from .bench import DOCS, Bench, come_to_rest, median_ms, seconds
 from .clients import FLOOR, Stdio
 
 _PAGES, _ROUNDS, _CALLERS = 200, 3, 32
@@ -58,3 +62,14 @@ def run(bench: Bench) -> None:
             f"with {_CALLERS} callers (ours is {our_rate / rate:.2f}×), "
             f"{servers[name][0].errors} errors"
         )
+    small = bench.add("small.html", article("Small", f"<p>{PROSE}</p>" * 3))
+    for name, (server, tool, arguments) in servers.items():
+        come_to_rest(ours)
+        print(f"{name:12} three paragraphs {median_ms(server.call, tool, map(arguments, _paced(bench, small))):.1f} ms")
+
+
+def _paced(bench: Bench, url: str) -> Iterator[str]:
+    """With a pause before each call, as in real use, where the processor's caches are cold."""
+    for _ in range(_PAGES):
+        time.sleep(0.01)
+        yield bench.unseen(url)

@@ -1,3 +1,3 @@
 """Web search and web reading for AI tools."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
