@@ -4,7 +4,7 @@ import json
 
 import trustme
 
-from tests.support.forges import API, REPOSITORY, issue, message
+from tests.support.forges import API, REPOSITORY, commented, issue
 from tests.support.search import ENGINE_HOSTS, Engines
 from tests.support.web import Web
 
@@ -19,7 +19,7 @@ def issue_url(number: int) -> str:
 
 
 def comments(count: int) -> list[dict]:
-    return [message(at, f"user{at}", text) for at, (_, text) in enumerate(sections(count))]
+    return [commented(at, f"user{at}", text) for at, (_, text) in enumerate(sections(count))]
 
 
 def start_stand_ins(bench: Bench, *issues: int) -> dict[str, object]:
@@ -33,6 +33,6 @@ def start_stand_ins(bench: Bench, *issues: int) -> dict[str, object]:
     api, full_page = web["api.github.com"], json.dumps(comments(100))
     for number in issues:
         api.json(f"{API}/issues/{number}", issue(comments=number))
-        api.paged(f"{API}/issues/{number}/comments", comments(number))
-    api.add(f"{API}/issues/{ENDLESS}/comments", full_page, "application/json", headers={"Link": '<?more>; rel="next"'})
+        api.paged(f"{API}/issues/{number}/timeline", comments(number))
+    api.add(f"{API}/issues/{ENDLESS}/timeline", full_page, "application/json", headers={"Link": '<?more>; rel="next"'})
     return web.settings

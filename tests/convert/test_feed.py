@@ -73,3 +73,12 @@ def test_a_feed_that_breaks_off_says_so():
 def test_older_entries_are_the_next_page():
     feed = json.dumps({"version": "https://jsonfeed.org/version/1", "next_url": "?page=2", "items": [ITEM]})
     assert read_feed(feed, "https://example.org/feed").next_page == "https://example.org/feed?page=2"
+
+
+def test_entries_past_the_limit_are_counted():
+    items = "".join(f"<item><title>Pump {number}</title></item>" for number in range(1, 5004))
+    document = read_feed(
+        f"<rss version='2.0'><channel>{items}<title>News</title></channel></rss>", "https://example.org/"
+    )
+    assert (document.title, document.sections[-1].title) == ("News", "Pump 5000")
+    assert document.notes == ("The feed has 5003 entries; at most 5000 are read.",)

@@ -20,13 +20,15 @@ from .markdown import absolute
 MAX_ENTRIES = 5000
 Fields = dict[str, Any]  # of a feed, an entry or a text, under feedparser's names
 _TAG = re.compile(r"</?[a-zA-Z!][^<>]*>")
+_ENTRY_END = re.compile(r"</(?:item|entry)\s*>")
 _LAST_TAG = re.compile(r"</(?:\w+:)?(?:rss|feed|RDF)\s*>", re.I)
 _ISO_DATE = re.compile(r"(\d{4})[-/年](\d\d?)[-/月](\d\d?)")
 
 
 def read_feed(text: str, url: str) -> Document:
     is_json = text.lstrip().startswith("{")
-    feed, entries = _parse_json(text) if is_json else _parse_xml(text)
+    shortened, skipped = (text, 0) if is_json else _without_extra_entries(text)
+    feed, entries = _parse_json(text) if is_json else _parse_xml(shortened)
     title = _line(feed.get("title_detail"))
     parts = [_blocks(title and f"# {title}", _line(feed.get("subtitle_detail"), 2000))]
     sections = [Section(title, 1, 0, 0)] if title else []
@@ -39,12 +41,20 @@ def read_feed(text: str, url: str) -> Document:
     notes = []
     if not entries:
         notes.append("The feed has no entries.")
-    if len(entries) > MAX_ENTRIES:
-        notes.append(f"The feed has {len(entries)} entries; at most {MAX_ENTRIES} are read.")
+    if (total := len(entries) + skipped) > MAX_ENTRIES:
+        notes.append(f"The feed has {total} entries; at most {MAX_ENTRIES} are read.")
     if not is_json and not _LAST_TAG.search(text):
         notes.append("The feed breaks off before its end.")
     older = next(iter(_addresses(feed, "next", url)), "")
     return Document("".join(parts), title, sections=closed(sections, length), notes=tuple(notes), next_page=older)
+
+
+def _without_extra_entries(text: str) -> tuple[str, int]:
+    """Also gives their number. Parsing them would take seconds."""
+    ends = [found.end() for found in _ENTRY_END.finditer(text)]
+    if len(ends) <= MAX_ENTRIES:
+        return text, 0
+    return text[: ends[MAX_ENTRIES - 1]] + text[ends[-1] :], len(ends) - MAX_ENTRIES
 
 
 def _parse_xml(text: str) -> tuple[Fields, list[Fields]]:
