@@ -37,7 +37,12 @@ def features(bench: Bench) -> Iterator[Feature]:
         yield f"query, {size}, cached", "web_fetch", partial(dict, url=url, query="part 3"), []
         yield f"section, {size}, cached", "web_fetch", partial(dict, url=url, section="part 3"), []
     pdf, data, small = (f"{bench.url}/{name}" for name in ("large.pdf", "large.json", "small.html"))
-    yield "one page of 500, pdf", "web_fetch", lambda: {"url": f"{bench.unseen(pdf)}#page=250"}, [pdf]
+
+    def one_page() -> dict:
+        time.sleep(2)  # the rest of the last file is still being converted
+        return {"url": f"{bench.unseen(pdf)}#page=250"}
+
+    yield "one page of 500, pdf", "web_fetch", one_page, [pdf]
     yield (
         "screenshot of a pdf page",
         "web_fetch",
