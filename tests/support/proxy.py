@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 class Handler(StreamRequestHandler):
     rbufsize = 0
+    disable_nagle_algorithm = True
 
     def handle(self):
         first = self.rfile.read(1)
