@@ -55,3 +55,13 @@ def test_links(page):
         target = page.parent / path if path else page
         assert target.exists()
         assert not anchor or anchor in anchors(target)
+
+
+@pytest.mark.parametrize(
+    ("readme", "page", "name"),
+    [("README.md", "docs/proxies.md", "Clash"), ("README.zh-CN.md", "README.zh-CN.md", "局限")],
+)
+def test_the_sample_reply_is_a_real_one(server, site, readme, page, name):
+    sample = re.search(r"(?s)````markdown\n(.*?)````", (ROOT / readme).read_text("utf-8"))[1]
+    url = site.add(f"/{page}", (ROOT / page).read_text("utf-8"), "text/markdown; charset=utf-8")
+    assert server.fetch(url, section=name).text.replace(site.url, "https://example.org").strip() == sample.strip()
