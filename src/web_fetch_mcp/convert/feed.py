@@ -27,8 +27,12 @@ _ISO_DATE = re.compile(r"(\d{4})[-/年](\d\d?)[-/月](\d\d?)")
 
 def read_feed(text: str, url: str) -> Document:
     is_json = text.lstrip().startswith("{")
-    shortened, skipped = (text, 0) if is_json else _without_extra_entries(text)
-    feed, entries = _parse_json(text) if is_json else _parse_xml(shortened)
+    if is_json:
+        feed, entries = _parse_json(text)
+        skipped = 0
+    else:
+        shortened, skipped = _without_extra_entries(text)
+        feed, entries = _parse_xml(shortened)
     title = _line(feed.get("title_detail"))
     parts = [_blocks(title and f"# {title}", _line(feed.get("subtitle_detail"), 2000))]
     sections = [Section(title, 1, 0, 0)] if title else []

@@ -30,8 +30,8 @@ def main(memory_cap: int, preloaded: list[str]) -> None:
     requests, replies = private_standard_streams()
     keep_freed_memory()
     _confine(memory_cap)
+    _widen(requests, replies)
     if sys.platform == "linux":
-        _widen(requests, replies)
         next_job = partial(_wait_for_job, requests)
     else:
         # With no signal for it, only a thread notices the parent's death in the middle of a job.
